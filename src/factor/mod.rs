@@ -1,0 +1,11 @@
+//! Number theory: screening, primality and splitting.
+//!
+//! Factoring is lazy. A factorization is a list of [`Part`]s that is refined only until the
+//! caller's question is settled.
+
+mod part;
+
+pub use part::{Kind, Part, SCREENED_BELOW};
+
+/// The one number type. Small values are inline, and large ones on the heap.
+pub type Number = dashu_int::UBig;

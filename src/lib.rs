@@ -1,0 +1,4 @@
+//! Solves two-player multiplication games under perfect play.
+
+mod factor;
+mod game;
