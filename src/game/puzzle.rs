@@ -32,6 +32,13 @@ pub struct Puzzle {
     pub position: Number,
 }
 
+impl Puzzle {
+    #[inline]
+    pub(super) fn is_over(&self) -> bool {
+        self.position >= self.target
+    }
+}
+
 /// The parts of an [`Analysis`](super::Analysis) to fill in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Details {

@@ -18,6 +18,25 @@ pub struct Value {
     pub plies: u32,
 }
 
+impl Value {
+    pub(super) const TIE: Self = Self { outcome: Outcome::Tie, plies: 0 };
+
+    /// In both games, whoever makes the last move of a decided game wins it.
+    #[inline]
+    pub(super) fn decided_in(plies: u32) -> Self {
+        let first_moves_last = plies % 2 == 1;
+        let outcome =
+            if first_moves_last { Outcome::FirstPlayerWins } else { Outcome::SecondPlayerWins };
+        Self { outcome, plies }
+    }
+
+    /// The value of a move that leaves the opponent a position of this value.
+    #[inline]
+    pub(super) fn one_ply_earlier(self) -> Self {
+        if self == Self::TIE { self } else { Self::decided_in(self.plies + 1) }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Verdict {
     pub value: Value,
@@ -26,6 +45,14 @@ pub struct Verdict {
     pub rests_on_probable_prime: bool,
     /// Present if any detail was asked for. Boxed, since most verdicts have none.
     pub analysis: Option<Box<Analysis>>,
+}
+
+impl Verdict {
+    /// The verdict on a game that is still going on, with no details.
+    #[inline]
+    pub fn plain(value: Value, best_move: Option<Number>) -> Self {
+        Self { value, best_move, game_over: false, rests_on_probable_prime: false, analysis: None }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

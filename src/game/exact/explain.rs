@@ -1,0 +1,110 @@
+//! Explains the exact game with default multipliers, from no more than its verdict needed.
+
+use super::div_exact;
+use super::primes::is_probable_prime;
+use super::shape::Pile;
+use crate::factor::{Kind, Number, Part};
+use crate::game::explain::{Short, immediate_win, not_a_divisor};
+use crate::game::{Outcome, Puzzle, Value};
+
+/// A base of the target and its pile.
+type Base<'a> = (Short<'a>, &'a Pile);
+
+/// The piles, one for each part, say which bases the verdict takes as prime.
+pub fn by_shape(
+    puzzle: &Puzzle,
+    parts: &[Part<Number>],
+    piles: &[Pile],
+    value: Value,
+    best_move: Option<&Number>,
+) -> String {
+    let bases: Vec<Base> = parts.iter().map(|part| Short(&part.base)).zip(piles).collect();
+    let mut text = match best_move {
+        _ if div_exact(&puzzle.target, &puzzle.position).is_none() => not_a_divisor(puzzle),
+        Some(prime) if value.plies == 1 => immediate_win(puzzle, prime),
+        _ => reason(&bases, value),
+    };
+    if let (Outcome::Tie, Some(prime)) = (value.outcome, best_move) {
+        text += &format!(" Playing {} keeps the tie.", Short(prime));
+    }
+    let assumed = |(part, pile): (_, &Pile)| is_probable_prime(part) && pile.kind == Kind::Prime;
+    if parts.iter().zip(piles).any(assumed) {
+        text += " A factor above 2^64 counts as prime here because it passed the Baillie-PSW test.";
+    }
+    text
+}
+
+/// The position divides the target, and is at least two moves from it.
+fn reason(bases: &[Base], value: Value) -> String {
+    let is_composite = |(_, pile): &&Base| matches!(pile.kind, Kind::Composite | Kind::Semiprime);
+    match (bases, bases.iter().find(is_composite)) {
+        ([(prime, _)], None) => one_prime(*prime, value),
+        ([(semiprime, pile)], Some(_)) => format!(
+            "What remains is {semiprime}^{}, and {semiprime} is the product of two distinct \
+             primes. {}",
+            pile.missing,
+            mirroring(value)
+        ),
+        ([first, second], None) => two_bases(*first, *second, value),
+        ([(first, _), (second, _)], Some((composite, _))) => many_primes(&format!(
+            "{first} and {second} are coprime factors of it, and {composite} is neither a prime \
+             nor a power of one"
+        )),
+        ([(first, _), (second, _), (third, _), ..], _) => {
+            many_primes(&format!("{first}, {second} and {third} are coprime factors of it"))
+        }
+        ([], _) => unreachable!("the target of an unfinished game is above 1"),
+    }
+}
+
+fn one_prime(prime: Short, Value { outcome, plies }: Value) -> String {
+    let (parity, winner) =
+        if outcome == Outcome::FirstPlayerWins { ("odd", "first") } else { ("even", "second") };
+    format!(
+        "The target is a power of the prime {prime}, so every move is forced. {plies} moves \
+         remain, an {parity} number, so the {winner} player makes the last one and wins."
+    )
+}
+
+fn two_bases(first: Base, second: Base, value: Value) -> String {
+    let remains = format!(
+        "What remains is {}^{} * {}^{}.",
+        first.0, first.1.missing, second.0, second.1.missing
+    );
+    let (scarce, plentiful) =
+        if first.1.missing < second.1.missing { (first.0, second.0) } else { (second.0, first.0) };
+    match value.outcome {
+        Outcome::SecondPlayerWins => format!("{remains} {}", mirroring(value)),
+        Outcome::FirstPlayerWins => format!(
+            "{remains} The first player evens the exponents by playing {plentiful}, then answers \
+             each prime with the other, and so makes the last of the {} moves.",
+            value.plies
+        ),
+        Outcome::Tie => {
+            let both_prime = first.1.kind == Kind::Prime && second.1.kind == Kind::Prime;
+            let otherwise = " If a base is not prime, the target has three primes, which ties too.";
+            format!(
+                "{remains} The exponents differ by 2 or more, so either player can keep playing \
+                 {scarce} until the position no longer divides the target, and the game is a \
+                 tie.{}",
+                if both_prime { "" } else { otherwise }
+            )
+        }
+    }
+}
+
+fn mirroring(value: Value) -> String {
+    format!(
+        "Both primes are needed equally often, so the second player answers each with the other, \
+         and makes the last of the {} moves.",
+        value.plies
+    )
+}
+
+fn many_primes(evidence: &str) -> String {
+    format!(
+        "The target has at least three distinct primes: {evidence}. No single move lands on it, \
+         and a player who is two moves from it can play a prime that is no longer needed, so the \
+         game is a tie."
+    )
+}
