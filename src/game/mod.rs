@@ -11,6 +11,8 @@ mod puzzle;
 mod reach;
 mod report;
 mod strategy;
+#[cfg(test)]
+mod tests;
 mod verdict;
 
 pub use exact::{Progress, by_factors, exact_opening, exact_outcome};

@@ -1,0 +1,139 @@
+//! Holds the solvers to a plain search, to known answers, and to each other.
+
+mod big;
+mod known;
+mod lazy;
+mod limits;
+mod oracle;
+mod small;
+
+use super::*;
+use crate::factor::{Kind, Number, Part};
+
+const ROOMY: Limits = Limits { max_states: 1 << 20, max_bytes: 4 << 20 };
+const NO_DETAILS: Details = Details { moves: false, line: false, bands: false, explanation: false };
+const MOVES: Details = Details { moves: true, ..NO_DETAILS };
+const LINE: Details = Details { line: true, ..NO_DETAILS };
+const BANDS: Details = Details { bands: true, ..NO_DETAILS };
+const EXPLANATION: Details = Details { explanation: true, ..NO_DETAILS };
+
+const TIE: Value = Value { outcome: Outcome::Tie, plies: 0 };
+
+fn win(plies: u32) -> Value {
+    Value { outcome: Outcome::FirstPlayerWins, plies }
+}
+
+fn loss(plies: u32) -> Value {
+    Value { outcome: Outcome::SecondPlayerWins, plies }
+}
+
+fn every_detail(game: Game) -> Details {
+    Details { moves: true, line: true, bands: game == Game::Reach, explanation: true }
+}
+
+fn range(min: u64, max: u64) -> Multipliers {
+    Multipliers::Range { min, max }
+}
+
+fn set(values: &[u64]) -> Multipliers {
+    Multipliers::Set(values.into())
+}
+
+fn power(base: u64, exponent: usize) -> Number {
+    Number::from(base).pow(exponent)
+}
+
+fn mersenne(exponent: usize) -> Number {
+    power(2, exponent) - 1u8
+}
+
+fn run(min: u64, max: u64, value: Value) -> Run {
+    Run { min: min.into(), max: max.into(), value }
+}
+
+fn part(base: impl Into<Number>, exponent: u32, kind: Kind) -> Part<Number> {
+    Part { base: base.into(), exponent, kind }
+}
+
+fn product(parts: &[Part<Number>]) -> Number {
+    parts.iter().map(|part| part.base.pow(part.exponent as usize)).product()
+}
+
+/// A game at position 1.
+fn new_game(game: Game, multipliers: Multipliers, target: impl Into<Number>) -> Puzzle {
+    Puzzle { game, multipliers, target: target.into(), position: Number::ONE }
+}
+
+fn at(position: impl Into<Number>, puzzle: Puzzle) -> Puzzle {
+    Puzzle { position: position.into(), ..puzzle }
+}
+
+fn trial_division(mut rest: u64) -> Vec<Part<u64>> {
+    let mut parts = Vec::new();
+    let mut base = 2;
+    while rest > 1 {
+        let mut exponent = 0;
+        while rest.is_multiple_of(base) {
+            rest /= base;
+            exponent += 1;
+        }
+        parts.extend((exponent > 0).then_some(Part { base, exponent, kind: Kind::Prime }));
+        base += 1;
+    }
+    parts
+}
+
+fn widen(parts: &[Part<u64>]) -> Vec<Part<Number>> {
+    parts.iter().map(|each| part(each.base, each.exponent, each.kind)).collect()
+}
+
+fn settled(progress: Result<Progress, Refusal>) -> Verdict {
+    match progress {
+        Ok(Progress::Settled(verdict)) => verdict,
+        other => panic!("not settled: {other:?}"),
+    }
+}
+
+/// Calls whichever solver the puzzle needs. A target that needs factors must have small ones.
+fn try_solve(puzzle: &Puzzle, details: Details, limits: &Limits) -> Result<Verdict, Refusal> {
+    match puzzle.method() {
+        Method::Formula => by_formula(puzzle, details, limits),
+        Method::Search => by_search(puzzle, details, limits, &|| false),
+        Method::Factors => {
+            let parts = widen(&trial_division(u64::try_from(&puzzle.target).unwrap()));
+            by_factors(puzzle, details, &parts, limits).map(|progress| settled(Ok(progress)))
+        }
+    }
+}
+
+fn solve(puzzle: &Puzzle, details: Details) -> Verdict {
+    try_solve(puzzle, details, &ROOMY).unwrap()
+}
+
+fn analyse(puzzle: &Puzzle, details: Details) -> Analysis {
+    *solve(puzzle, details).analysis.unwrap()
+}
+
+/// The value and the best move, or 0 for none.
+fn opening(verdict: &Verdict) -> (Value, u64) {
+    (verdict.value, verdict.best_move.as_ref().map_or(0, |best| best.try_into().unwrap()))
+}
+
+/// Plays the line out: it must end the game at its last ply, and no sooner.
+fn assert_line_plays_out(puzzle: &Puzzle, verdict: &Verdict) {
+    let line = &verdict.analysis.as_ref().unwrap().line;
+    assert_eq!(line.len(), verdict.value.plies as usize, "{puzzle:?}");
+    if line.is_empty() {
+        return;
+    }
+    assert_eq!(line.first(), verdict.best_move.as_ref(), "{puzzle:?}");
+    let mut position = puzzle.position.clone();
+    for multiplier in line {
+        assert!(position < puzzle.target, "{puzzle:?}");
+        position *= multiplier;
+    }
+    match puzzle.game {
+        Game::Reach => assert!(position >= puzzle.target, "{puzzle:?}"),
+        Game::Exact => assert_eq!(position, puzzle.target, "{puzzle:?}"),
+    }
+}
