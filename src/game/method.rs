@@ -3,8 +3,8 @@
 use super::limits::Effort;
 use super::reach::Range;
 use super::report::Report;
-use super::{Details, Game, Limits, Multipliers, Puzzle, Refusal, Value, Verdict};
-use super::{exact, explain, reach};
+use super::{Details, Game, Limits, Multipliers, Puzzle, Refusal, Verdict};
+use super::{exact, reach};
 
 /// How a puzzle is solved, which tells its cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,21 +36,24 @@ impl Puzzle {
 pub fn by_formula(puzzle: &Puzzle, details: Details, limits: &Limits) -> Result<Verdict, Refusal> {
     match (puzzle.game, Range::of(&puzzle.multipliers)) {
         (Game::Reach, Some(range)) => range.solve(puzzle, details, limits),
-        (Game::Exact, _) if puzzle.is_over() => Ok(game_over(puzzle, Report::new(details, limits))),
+        (Game::Exact, _) if puzzle.is_over() => Ok(Report::new(details, limits).game_over(puzzle)),
         _ => panic!("no formula solves this puzzle"),
     }
 }
 
-/// Solves a puzzle whose method is [`Method::Search`], and panics on any other.
+/// Solves a puzzle whose method is [`Method::Search`] or [`Method::Formula`], and panics on one
+/// that needs factors.
 ///
-/// It gives up within about a millisecond of `stop` turning true.
+/// It polls `stop` several times a millisecond, except while its table of states grows.
 pub fn by_search(
     puzzle: &Puzzle,
     details: Details,
     limits: &Limits,
     stop: &dyn Fn() -> bool,
 ) -> Result<Verdict, Refusal> {
-    assert_eq!(puzzle.method(), Method::Search);
+    if puzzle.method() == Method::Formula {
+        return by_formula(puzzle, details, limits);
+    }
     let report = Report::new(details, limits);
     let effort = &mut Effort::new(limits, stop);
     match (puzzle.game, &puzzle.multipliers) {
@@ -59,14 +62,6 @@ pub fn by_search(
         (Game::Exact, &Multipliers::Range { min, max }) => {
             exact::solve_range(puzzle, min..=max, report, effort)
         }
-        _ => unreachable!("these rules need no search"),
+        _ => panic!("this puzzle needs factors"),
     }
-}
-
-/// The verdict on a position that is at least the target.
-pub(super) fn game_over(puzzle: &Puzzle, mut report: Report) -> Verdict {
-    let overshot = puzzle.game == Game::Exact && puzzle.position != puzzle.target;
-    let value = if overshot { Value::TIE } else { Value::decided_in(0) };
-    report.explain(|| explain::game_over(puzzle, value));
-    Verdict { game_over: true, ..report.verdict(value, None) }
 }

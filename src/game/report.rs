@@ -2,7 +2,7 @@
 
 use dashu_int::ops::BitTest;
 
-use super::{Analysis, Details, Limits, Refusal, Run, Value, Verdict};
+use super::{Analysis, Details, Game, Limits, Puzzle, Refusal, Run, Value, Verdict, explain};
 use crate::factor::Number;
 
 /// An [`Analysis`] under construction. Moves and bands must be added in ascending order.
@@ -46,6 +46,14 @@ impl Report {
     pub fn verdict(self, value: Value, best_move: Option<Number>) -> Verdict {
         let analysis = self.wanted.any().then(|| Box::new(self.analysis));
         Verdict { analysis, ..Verdict::plain(value, best_move) }
+    }
+
+    /// The verdict on a position that is at least the target.
+    pub fn game_over(mut self, puzzle: &Puzzle) -> Verdict {
+        let overshot = puzzle.game == Game::Exact && puzzle.position != puzzle.target;
+        let value = if overshot { Value::TIE } else { Value::decided_in(0) };
+        self.explain(|| explain::game_over(puzzle, value));
+        Verdict { game_over: true, ..self.verdict(value, None) }
     }
 }
 

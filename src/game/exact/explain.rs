@@ -66,13 +66,9 @@ fn one_prime(prime: Short, Value { outcome, plies }: Value) -> String {
     )
 }
 
-fn two_bases(first: Base, second: Base, value: Value) -> String {
-    let remains = format!(
-        "What remains is {}^{} * {}^{}.",
-        first.0, first.1.missing, second.0, second.1.missing
-    );
-    let (scarce, plentiful) =
-        if first.1.missing < second.1.missing { (first.0, second.0) } else { (second.0, first.0) };
+fn two_bases((p, p_pile): Base, (q, q_pile): Base, value: Value) -> String {
+    let remains = format!("What remains is {p}^{} * {q}^{}.", p_pile.missing, q_pile.missing);
+    let (scarce, plentiful) = if p_pile.missing < q_pile.missing { (p, q) } else { (q, p) };
     match value.outcome {
         Outcome::SecondPlayerWins => format!("{remains} {}", mirroring(value)),
         Outcome::FirstPlayerWins => format!(
@@ -81,7 +77,7 @@ fn two_bases(first: Base, second: Base, value: Value) -> String {
             value.plies
         ),
         Outcome::Tie => {
-            let both_prime = first.1.kind == Kind::Prime && second.1.kind == Kind::Prime;
+            let both_prime = p_pile.kind == Kind::Prime && q_pile.kind == Kind::Prime;
             let otherwise = " If a base is not prime, the target has three primes, which ties too.";
             format!(
                 "{remains} The exponents differ by 2 or more, so either player can keep playing \

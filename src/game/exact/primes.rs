@@ -81,7 +81,8 @@ pub fn by_factors(
         return Ok(Progress::Open);
     }
 
-    // A line needs no such check: it plays only primes on which the count of plies rests.
+    // The answer rests on a probable prime if it changes when that is doubted. So does a line,
+    // which plays only primes that its count of plies depends on.
     let proven = without_probable_primes(&piles, parts);
     let answer_is_proven = answer_from(&proven) == Some((value, best));
     let lists_probable_prime = details.moves && parts.iter().any(is_probable_prime);

@@ -89,6 +89,7 @@ impl WideRange {
 
     fn list_moves(&self, report: &mut Report, effort: &mut Effort) -> Result<(), Refusal> {
         let loss = Value::decided_in(2);
+        // The moves between two listed ones; an empty run if there are none.
         let ties = |above: u64, max: u64| Run {
             min: (u128::from(above) + 1).into(),
             max: max.into(),

@@ -7,7 +7,6 @@
 use super::div_ceil;
 use crate::factor::Number;
 use crate::game::explain::{self, Short};
-use crate::game::method::game_over;
 use crate::game::report::Report;
 use crate::game::{Details, Limits, Multipliers, Outcome, Puzzle, Refusal, Run, Value, Verdict};
 
@@ -86,7 +85,7 @@ impl Range {
             self.bands(&puzzle.target).try_for_each(|band| report.add_band(band))?;
         }
         if puzzle.is_over() {
-            return Ok(game_over(puzzle, report));
+            return Ok(report.game_over(puzzle));
         }
         let need = div_ceil(&puzzle.target, &puzzle.position);
         let (value, best_move) = self.big_opening(&need);

@@ -11,7 +11,6 @@ use std::collections::{BTreeMap, BinaryHeap};
 use super::div_ceil;
 use crate::factor::Number;
 use crate::game::limits::Effort;
-use crate::game::method::game_over;
 use crate::game::report::Report;
 use crate::game::strategy::Strategy;
 use crate::game::{Puzzle, Refusal, Run, Value, Verdict};
@@ -32,7 +31,7 @@ pub(in crate::game) fn solve_set(
         }
     }
     if puzzle.is_over() {
-        return Ok(game_over(puzzle, report));
+        return Ok(report.game_over(puzzle));
     }
     sweep.verdict(puzzle, need, report, effort)
 }
@@ -59,6 +58,8 @@ struct Sweep<'a> {
 }
 
 impl<'a> Sweep<'a> {
+    /// Each turn of the loop fills in the needs for which every cursor still holds, then renews
+    /// the cursor that expires first.
     fn up_to(need: &Number, multipliers: &'a [u64], effort: &mut Effort) -> Result<Self, Refusal> {
         let finished = Stretch { top: Number::ONE, plies: 0 };
         let mut sweep = Self { multipliers, stretches: vec![finished] };

@@ -98,6 +98,13 @@ fn each_puzzle_has_its_method() {
 }
 
 #[test]
+fn the_search_hands_a_finished_game_to_the_formula() {
+    let puzzle = new_game(Game::Exact, set(&[2, 9]), 1u8);
+    let verdict = by_search(&puzzle, NO_DETAILS, &ROOMY, &|| false).unwrap();
+    assert_eq!(verdict, Verdict { game_over: true, ..Verdict::plain(loss(0), None) });
+}
+
+#[test]
 fn explanations_give_the_reason_with_the_numbers() {
     let reasons = [
         (reach(7), "1 * 7 is 7, which reaches the target 7"),
