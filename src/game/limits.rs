@@ -21,6 +21,11 @@ pub struct Limits {
     pub max_bytes: usize,
 }
 
+impl Limits {
+    /// Keeps a search within 64 MiB.
+    pub const DEFAULT_MAX_STATES: usize = 1 << 19;
+}
+
 /// Why a solver gave up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {

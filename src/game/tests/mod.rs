@@ -10,7 +10,7 @@ mod small;
 use super::*;
 use crate::factor::{Kind, Number, Part};
 
-const ROOMY: Limits = Limits { max_states: 1 << 20, max_bytes: 4 << 20 };
+const ROOMY: Limits = Limits { max_states: Limits::DEFAULT_MAX_STATES, max_bytes: 4 << 20 };
 const NO_DETAILS: Details = Details { moves: false, line: false, bands: false, explanation: false };
 const MOVES: Details = Details { moves: true, ..NO_DETAILS };
 const LINE: Details = Details { line: true, ..NO_DETAILS };
