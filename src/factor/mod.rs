@@ -4,8 +4,10 @@
 //! caller's question is settled.
 
 mod part;
+mod word;
 
 pub use part::{Kind, Part, SCREENED_BELOW};
+pub use word::{Effort, Kernel, KernelError, WordFactorer, WordFactors, is_prime_u64};
 
 /// The one number type. Small values are inline, and large ones on the heap.
 pub type Number = dashu_int::UBig;

@@ -1,0 +1,22 @@
+//! Factoring below 2^64, of one number or of thousands at once.
+//!
+//! [`WordFactorer`] screens targets into [`WordFactors`], then sorts their unfinished parts into
+//! queues, so that each algorithm runs on many moduli side by side. The algorithms are written
+//! once, over [`ring::Ring`], and a [`Kernel`] supplies the arithmetic for one kind of CPU.
+
+mod arith;
+mod factorer;
+mod factors;
+mod kernel;
+mod power;
+mod primality;
+mod primes;
+mod rho;
+mod ring;
+mod trial;
+mod tuning;
+
+pub use factorer::{Effort, WordFactorer};
+pub use factors::WordFactors;
+pub use kernel::{Kernel, KernelError};
+pub use primality::is_prime_u64;
