@@ -1,0 +1,134 @@
+//! Which curve comes next, what it costs, and when the sieve takes over.
+//!
+//! Every tuning constant is here. They were tuned on an AMD Zen 5, and affect only speed.
+
+use std::time::Duration;
+
+use dashu_int::ops::BitTest;
+
+use super::factorization::Progress;
+use super::ring;
+use crate::factor::{Kernel, Number};
+
+/// A run of curves that share their bounds.
+pub struct Level {
+    /// The size of prime that these bounds find soonest.
+    factor_bits: usize,
+    /// Stage 1 multiplies by every prime power below this.
+    pub b1: u32,
+    /// Stage 2 tries every prime below this.
+    pub b2: u32,
+    /// The length of stage 2's giant steps: twice an odd number with many small primes.
+    pub wheel: u32,
+    /// How many curves run before the next level starts.
+    curves: u32,
+}
+
+const fn level(factor_bits: usize, b1: u32, b2: u32, wheel: u32, curves: u32) -> Level {
+    Level { factor_bits, b1, b2, wheel, curves }
+}
+
+pub const LEVELS: [Level; 15] = [
+    level(20, 35, 900, 30, 8),
+    level(26, 100, 3_600, 90, 8),
+    level(32, 220, 10_000, 210, 8),
+    level(38, 500, 25_000, 210, 16),
+    level(44, 1_000, 55_000, 630, 16),
+    level(50, 2_100, 120_000, 630, 24),
+    level(56, 4_300, 260_000, 1_050, 32),
+    level(62, 8_000, 500_000, 2_310, 48),
+    level(68, 15_000, 1_000_000, 2_310, 64),
+    level(74, 27_000, 1_900_000, 2_310, 96),
+    level(82, 55_000, 4_000_000, 2_310, 160),
+    level(90, 110_000, 8_000_000, 2_310, 280),
+    level(100, 250_000, 20_000_000, 2_310, 560),
+    level(108, 500_000, 40_000_000, 2_310, 800),
+    level(116, 1_000_000, 80_000_000, 2_310, u32::MAX),
+];
+
+/// Rho's whole run, which finds most primes of up to 16 bits.
+pub const RHO_STEPS: u32 = 256;
+
+/// The limit on B1 times the square of a composite's bits. It keeps a round to a second or two, so
+/// that even short budgets finish some.
+const MAX_ROUND_SIZE: u64 = 1 << 39;
+
+/// The longest round of curves in a short stint.
+const SHORT_ROUND: Duration = Duration::from_millis(2);
+
+/// The largest base that a short stint tests for primality, in about a millisecond.
+pub const SHORT_TEST_BITS: usize = 1024;
+
+/// Above this size the sieve takes many minutes, and seconds to notice a cancellation.
+pub const SIEVE_MAX_BITS: usize = 256;
+
+/// For composites of up to so many bits, the time that curves get before the sieve starts.
+const CURVES_BEFORE_SIEVE: [(usize, Duration); 9] = [
+    (128, Duration::from_millis(40)),
+    (144, Duration::from_millis(20)),
+    (160, Duration::from_millis(25)),
+    (176, Duration::from_millis(60)),
+    (192, Duration::from_millis(180)),
+    (208, Duration::from_millis(600)),
+    (224, Duration::from_secs(2)),
+    (240, Duration::from_secs(6)),
+    (SIEVE_MAX_BITS, Duration::from_secs(20)),
+];
+
+/// The schedule as it applies to one composite. Curves are numbered from 0.
+pub struct Schedule {
+    bits: usize,
+    kernel: Kernel,
+}
+
+impl Schedule {
+    pub fn new(composite: &Number, kernel: Kernel) -> Self {
+        Self { bits: composite.bit_len(), kernel }
+    }
+
+    /// The index in [`LEVELS`] of a curve. It stops growing at the first level that suits the
+    /// square root, or at the last whose rounds are bearable.
+    pub fn level(&self, curve: u32) -> usize {
+        let is_bearable = |level: &Level| u64::from(level.b1) * self.bits.pow(2) as u64 <= MAX_ROUND_SIZE;
+        let mut end = 0;
+        let is_passed = |pair: &&[Level]| {
+            end += pair[0].curves;
+            end <= curve && 2 * pair[0].factor_bits + 4 < self.bits && is_bearable(&pair[1])
+        };
+        LEVELS.windows(2).take_while(is_passed).count()
+    }
+
+    /// Roughly the time taken by the curves up to and including `curve`.
+    pub fn time_for(&self, curve: u32) -> Duration {
+        let last = self.level(curve);
+        let mut left = curve.saturating_add(1);
+        let mut time = Duration::ZERO;
+        for level in &LEVELS[..last] {
+            time += self.curve_time(level) * level.curves;
+            left -= level.curves;
+        }
+        time + self.curve_time(&LEVELS[last]) * left
+    }
+
+    pub fn is_round_short(&self, first_curve: u32) -> bool {
+        self.round_time(&LEVELS[self.level(first_curve)]) <= SHORT_ROUND
+    }
+
+    pub fn is_sieve_due(&self, progress: Progress) -> bool {
+        let allowance = CURVES_BEFORE_SIEVE.iter().find(|&&(bits, _)| self.bits <= bits);
+        progress.curves >= progress.sieve_after
+            && allowance.is_some_and(|&(_, time)| self.time_for(progress.curves) >= time)
+    }
+
+    fn curve_time(&self, level: &Level) -> Duration {
+        self.round_time(level) / ring::lanes(self.kernel, self.bits) as u32
+    }
+
+    fn round_time(&self, level: &Level) -> Duration {
+        // The ladder takes 10 products for each of 1.44 * B1 bits, and stage 2 about B2 / 8.
+        let products = u64::from(level.b1) * 29 / 2 + u64::from(level.b2) / 8;
+        // A product costs about the same in one scalar lane as in all of a vector's.
+        let picoseconds = 3_000 + self.bits.pow(2) as u64 / 4;
+        Duration::from_nanos(products * picoseconds / 1_000)
+    }
+}
