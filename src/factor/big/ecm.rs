@@ -10,7 +10,7 @@ use dashu_int::ops::{BitTest, Gcd};
 
 use super::curve::{Curve, Point, Seed};
 use super::ring::{self, Ring, Task};
-use super::schedule::{LEVELS, Level};
+use super::schedule::{LEVELS, Level, TOO_SMALL_FOR_CURVES};
 use super::trial::primes_below;
 use super::{Stop, Stopped, poll};
 use crate::factor::{Kernel, Number};
@@ -21,7 +21,7 @@ const GIANTS_PER_BLOCK: usize = 256;
 /// What one curve in each lane found.
 pub struct Round {
     pub curves: u32,
-    /// Proper divisors, perhaps with repeats.
+    /// They may repeat, or include the number itself.
     pub divisors: Vec<Number>,
 }
 
@@ -35,17 +35,16 @@ pub fn round(
 ) -> Result<Round, Stopped> {
     let curves = ring::lanes(kernel, n.bit_len()) as u32;
     let seed = |lane| Seed::new(u64::from(first_curve) + u64::from(lane), n);
-    let mut gcds = match (0..curves).map(seed).collect::<Result<Vec<_>, _>>() {
-        Ok(seeds) => run_seeds(n, kernel, level, &seeds, stop)?,
+    let divisors = match (0..curves).map(seed).collect::<Result<Vec<_>, _>>() {
+        Ok(seeds) => find_divisors(n, kernel, level, &seeds, stop)?,
         Err(common) => vec![common],
     };
-    gcds.retain(|gcd| !gcd.is_one() && gcd != n);
-    Ok(Round { curves, divisors: gcds })
+    Ok(Round { curves, divisors })
 }
 
-/// Returns a gcd for each seed. Bounds that catch all of `n`'s primes at once tell nothing, so
-/// they are lowered until they part them.
-fn run_seeds(
+/// Bounds that catch all of `n`'s primes at once tell nothing, so they are lowered until they part
+/// them. Primes that even the lowest bounds always catch are small enough to find by trial.
+fn find_divisors(
     n: &Number,
     kernel: Kernel,
     mut level: usize,
@@ -56,8 +55,12 @@ fn run_seeds(
         let products = ring::run(kernel, n, Stages { seeds, level, stop })?;
         let mut gcds: Vec<_> = products.into_iter().map(|product| product.gcd(n)).collect();
         gcds.retain(|gcd| !gcd.is_one());
-        if level == 0 || gcds.is_empty() || gcds.iter().any(|gcd| gcd != n) {
+        if gcds.is_empty() || gcds.iter().any(|gcd| gcd != n) {
             return Ok(gcds);
+        }
+        if level == 0 {
+            let primes = primes_below(TOO_SMALL_FOR_CURVES).filter(|&prime| n % prime == 0);
+            return Ok(primes.map(Number::from).collect());
         }
         level /= 2;
     }

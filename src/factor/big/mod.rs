@@ -14,6 +14,8 @@ mod rho;
 mod ring;
 mod schedule;
 mod sieve;
+#[cfg(test)]
+mod tests;
 mod trial;
 
 pub use advance::{Step, Stint};

@@ -46,6 +46,9 @@ pub const LEVELS: [Level; 15] = [
     level(116, 1_000_000, 80_000_000, 2_310, u32::MAX),
 ];
 
+/// The first level finds a prime below this with nearly every curve.
+pub const TOO_SMALL_FOR_CURVES: u64 = 1 << 16;
+
 /// Rho's whole run, which finds most primes of up to 16 bits.
 pub const RHO_STEPS: u32 = 256;
 

@@ -180,26 +180,36 @@ impl<const N: usize> Ring for Ifma<N> {
     #[inline(always)]
     fn add(&self, a: &Vectors<N>, b: &Vectors<N>) -> Vectors<N> {
         // SAFETY: `self` proves that the CPU has IFMA.
-        unsafe { Self::sum(a, b) }
+        inline_if_small::<N>(|| unsafe { Self::sum(a, b) })
     }
 
     #[inline(always)]
     fn sub(&self, a: &Vectors<N>, b: &Vectors<N>) -> Vectors<N> {
         // SAFETY: `self` proves that the CPU has IFMA.
-        unsafe { self.difference(a, b) }
+        inline_if_small::<N>(|| unsafe { self.difference(a, b) })
     }
 
     #[inline(always)]
     fn mul(&self, a: &Vectors<N>, b: &Vectors<N>) -> Vectors<N> {
         // SAFETY: `self` proves that the CPU has IFMA.
-        unsafe { self.product(a, b) }
+        inline_if_small::<N>(|| unsafe { self.product(a, b) })
     }
 
     #[inline(always)]
     fn square(&self, a: &Vectors<N>) -> Vectors<N> {
         // SAFETY: `self` proves that the CPU has IFMA.
-        unsafe { self.squared(a) }
+        inline_if_small::<N>(|| unsafe { self.squared(a) })
     }
+}
+
+/// Inlining keeps a few limbs in registers. With more, it would only slow the build.
+#[inline(always)]
+fn inline_if_small<const N: usize>(operation: impl FnOnce() -> Vectors<N>) -> Vectors<N> {
+    #[inline(never)]
+    fn call<T>(operation: impl FnOnce() -> T) -> T {
+        operation()
+    }
+    if N <= 4 { operation() } else { call(operation) }
 }
 
 /// Adds `limbs * digit` to the first `limbs.len() + 1` columns, without carrying.

@@ -9,6 +9,8 @@ mod any_size;
 #[allow(unsafe_code)]
 mod ifma;
 mod limbs;
+#[cfg(test)]
+mod tests;
 
 use dashu_int::monty::MontgomeryRepr;
 use dashu_int::ops::BitTest;

@@ -1,0 +1,155 @@
+//! Stints, stopping, effort, and the hand-over between the curves and the sieve.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use super::super::{Stop, Stopped, sieve};
+use super::*;
+
+/// Turns true at its `limit`-th call, and panics if the work goes on asking.
+fn stop_at(limit: u32) -> impl Fn() -> bool + Sync {
+    let calls = AtomicU32::new(0);
+    move || {
+        let call = calls.fetch_add(1, Ordering::Relaxed) + 1;
+        assert!(call <= limit, "the work went on after it was stopped");
+        call == limit
+    }
+}
+
+fn tested(target: Number) -> Factorization {
+    let mut factorization = Factorization::screen(target);
+    while factorization.test_one() {}
+    factorization
+}
+
+fn hopeless() -> Factorization {
+    tested(primes(1, [150, 160]).iter().product())
+}
+
+#[test]
+fn work_ends_at_the_poll_that_stops_it() {
+    for kernel in Kernel::available() {
+        for target in [hopeless(), tested(mersenne(1279) * mersenne(2281))] {
+            for limit in [1, 2, 5, 12, 30] {
+                let mut stopped = target.clone();
+                assert_eq!(stopped.advance(kernel, Stint::Long, &stop_at(limit)), Step::Stopped);
+                assert_eq!(stopped.parts(), target.parts());
+            }
+        }
+    }
+}
+
+#[test]
+fn a_resumed_search_goes_on_as_if_it_had_not_stopped() {
+    for kernel in Kernel::available() {
+        let mut stopped = hopeless();
+        stopped.advance(kernel, Stint::Long, &stop_at(500));
+        let effort = stopped.effort();
+        assert!(effort > 0);
+
+        let mut resumed = hopeless();
+        resumed.resume(effort);
+        assert_eq!(resumed, stopped);
+        resumed.advance(kernel, Stint::Long, &stop_at(1000));
+        assert!(resumed.effort() > effort);
+    }
+}
+
+#[test]
+fn the_pieces_of_a_split_inherit_its_effort() {
+    let [p, q, r] = primes(2, [100, 110, 120]);
+    let mut factorization = tested(&p * q * r);
+    factorization.resume(64);
+    factorization.learn(&p);
+    assert_eq!(factorization.effort(), 64);
+}
+
+#[test]
+fn a_forged_effort_hides_no_easy_factor() {
+    let no_sieve = |_: &Number, _: Stop| panic!("the sieve ran before the curves");
+    // Curves this far along find all the primes of the second target at once.
+    for target in [primes(3, [20, 140]).iter().product(), primes(4, [22; 7]).iter().product()] {
+        for kernel in Kernel::available() {
+            let mut forged = tested(Number::clone(&target));
+            forged.resume(u32::MAX);
+            let step = forged.advance_with(no_sieve, kernel, Stint::Long, &|| false);
+            assert_eq!(step, Ok(Step::Learned));
+        }
+    }
+}
+
+#[test]
+fn a_short_stint_finds_an_easy_factor() {
+    let [p, q] = primes(5, [28, 200]);
+    for kernel in Kernel::available() {
+        let mut factorization = Factorization::screen(&p * &q);
+        while factorization.advance(kernel, Stint::Short, &|| false) == Step::Learned {}
+        assert!(factorization.is_complete());
+    }
+}
+
+#[test]
+fn a_short_stint_declines_long_rounds_huge_tests_and_the_sieve() {
+    let mut due_for_sieve = tested(primes(6, [35, 36]).iter().product());
+    due_for_sieve.resume(1_000_000);
+    for kernel in Kernel::available() {
+        for target in [hopeless(), Factorization::screen(mersenne(3217)), due_for_sieve.clone()] {
+            let mut declined = target.clone();
+            assert_eq!(declined.advance(kernel, Stint::Short, &|| false), Step::NeedsLong);
+            assert_eq!(declined.parts(), target.parts());
+        }
+    }
+}
+
+#[test]
+fn an_easy_composite_does_not_wait_for_a_hopeless_one_of_either_size() {
+    let [p, q] = primes(7, [30, 400]);
+    let easy = &p * q;
+    for kernel in Kernel::available() {
+        for hard in [hopeless().target().clone(), mersenne(521) * mersenne(607)] {
+            let mut factorization = Factorization::screen(&easy * hard);
+            factorization.learn(&easy);
+            advance_until(&mut factorization, kernel, |found| has_base(found, &p));
+        }
+    }
+}
+
+#[test]
+fn the_sieve_takes_over_from_the_curves() {
+    assert_factors(&primes(8, [72, 73]));
+}
+
+#[test]
+fn the_curves_take_over_from_a_sieve_that_fails_or_lies() {
+    static CALLS: AtomicU32 = AtomicU32::new(0);
+    fn broken_sieve(n: &Number, _: Stop) -> Result<Vec<Number>, Stopped> {
+        CALLS.fetch_add(1, Ordering::Relaxed);
+        Ok(vec![Number::ZERO, Number::ONE, n - 2u8, n.clone()])
+    }
+    let [p, q] = primes(9, [58, 59]);
+    for kernel in Kernel::available() {
+        let mut factorization = tested(&p * &q);
+        factorization.resume(100_000);
+        let step = factorization.advance_with(broken_sieve, kernel, Stint::Long, &|| false);
+        assert_eq!(step, Ok(Step::Learned));
+        assert_eq!(powers(&factorization), [(p.clone(), 1), (q.clone(), 1)]);
+        assert_eq!(CALLS.swap(0, Ordering::Relaxed), 1);
+    }
+}
+
+#[test]
+fn the_sieve_can_be_stopped() {
+    let semiprime = primes(10, [100, 100]).iter().product();
+    assert_eq!(sieve::split(&semiprime, &stop_at(2)), Err(Stopped));
+}
+
+#[test]
+fn a_panic_in_the_sieve_is_a_failure() {
+    let semiprime = primes(11, [60, 60]).iter().product();
+    assert_eq!(sieve::split(&semiprime, &|| panic!("raised inside the sieve")), Ok(Vec::new()));
+}
+
+#[test]
+fn the_sieve_is_given_nothing_above_its_limit() {
+    let semiprime: Number = primes(12, [129, 129]).iter().product();
+    assert_eq!(sieve::split(&semiprime, &|| true), Ok(Vec::new()));
+}
