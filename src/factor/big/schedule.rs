@@ -65,28 +65,40 @@ pub const SHORT_TEST_BITS: usize = 1024;
 /// Above this size the sieve takes many minutes, and seconds to notice a cancellation.
 pub const SIEVE_MAX_BITS: usize = 256;
 
-/// For composites of up to so many bits, the time that curves get before the sieve starts.
-const CURVES_BEFORE_SIEVE: [(usize, Duration); 9] = [
-    (128, Duration::from_millis(40)),
-    (144, Duration::from_millis(20)),
-    (160, Duration::from_millis(25)),
-    (176, Duration::from_millis(60)),
-    (192, Duration::from_millis(180)),
-    (208, Duration::from_millis(600)),
-    (224, Duration::from_secs(2)),
-    (240, Duration::from_secs(6)),
-    (SIEVE_MAX_BITS, Duration::from_secs(20)),
+/// The sieve's time on composites of up to so many bits.
+const SIEVE_TIMES: [(usize, Duration); 11] = [
+    (96, Duration::from_millis(6)),
+    (112, Duration::from_millis(15)),
+    (128, Duration::from_millis(35)),
+    (144, Duration::from_millis(80)),
+    (160, Duration::from_millis(150)),
+    (176, Duration::from_millis(450)),
+    (192, Duration::from_millis(1_400)),
+    (208, Duration::from_secs(4)),
+    (224, Duration::from_secs(12)),
+    (240, Duration::from_secs(35)),
+    (SIEVE_MAX_BITS, Duration::from_secs(110)),
 ];
+
+/// The sizes up to which curves, in one lane and in a vector, beat the sieve on any composite.
+const SCALAR_CURVES_WIN_BITS: usize = 96;
+const VECTOR_CURVES_WIN_BITS: usize = 152;
+
+/// The time that curves get, as a multiple of the sieve's: where they win, and where they only
+/// look for a lucky factor.
+const WINNING_CURVES_SHARE: f64 = 8.0;
+const LOSING_CURVES_SHARE: f64 = 0.08;
 
 /// The schedule as it applies to one composite. Curves are numbered from 0.
 pub struct Schedule {
     bits: usize,
-    kernel: Kernel,
+    lanes: u32,
 }
 
 impl Schedule {
     pub fn new(composite: &Number, kernel: Kernel) -> Self {
-        Self { bits: composite.bit_len(), kernel }
+        let bits = composite.bit_len();
+        Self { bits, lanes: ring::lanes(kernel, bits) as u32 }
     }
 
     /// The index in [`LEVELS`] of a curve. It stops growing at the first level that suits the
@@ -118,13 +130,17 @@ impl Schedule {
     }
 
     pub fn is_sieve_due(&self, progress: Progress) -> bool {
-        let allowance = CURVES_BEFORE_SIEVE.iter().find(|&&(bits, _)| self.bits <= bits);
+        let Some((_, sieve_time)) = SIEVE_TIMES.iter().find(|(bits, _)| self.bits <= *bits) else {
+            return false;
+        };
+        let win_bits = if self.lanes == 1 { SCALAR_CURVES_WIN_BITS } else { VECTOR_CURVES_WIN_BITS };
+        let share = if self.bits <= win_bits { WINNING_CURVES_SHARE } else { LOSING_CURVES_SHARE };
         progress.curves >= progress.sieve_after
-            && allowance.is_some_and(|&(_, time)| self.time_for(progress.curves) >= time)
+            && self.time_for(progress.curves) >= sieve_time.mul_f64(share)
     }
 
     fn curve_time(&self, level: &Level) -> Duration {
-        self.round_time(level) / ring::lanes(self.kernel, self.bits) as u32
+        self.round_time(level) / self.lanes
     }
 
     fn round_time(&self, level: &Level) -> Duration {

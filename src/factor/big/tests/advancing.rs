@@ -115,7 +115,7 @@ fn an_easy_composite_does_not_wait_for_a_hopeless_one_of_either_size() {
 
 #[test]
 fn the_sieve_takes_over_from_the_curves() {
-    assert_factors(&primes(8, [72, 73]));
+    assert_factors(&primes(8, [77, 78]));
 }
 
 #[test]
