@@ -11,8 +11,8 @@ use dashu_int::ops::{BitTest, Gcd};
 use super::curve::{Curve, Point, Seed};
 use super::ring::{self, Ring, Task};
 use super::schedule::{LEVELS, Level, TOO_SMALL_FOR_CURVES};
-use super::trial::primes_below;
 use super::{Stop, Stopped, poll};
+use crate::factor::word::primes_below;
 use crate::factor::{Kernel, Number};
 
 /// Stage 2 holds this many giant steps at a time.
@@ -89,13 +89,13 @@ impl Task for Stages<'_> {
 fn stage_one_scalar(level: usize) -> &'static Number {
     static SCALARS: [OnceLock<Number>; LEVELS.len()] = [const { OnceLock::new() }; LEVELS.len()];
     SCALARS[level].get_or_init(|| {
-        let b1 = u64::from(LEVELS[level].b1);
+        let b1 = LEVELS[level].b1 as usize;
         let powers: Vec<_> = primes_below(b1).map(|prime| prime.pow(b1.ilog(prime))).collect();
         balanced_product(&powers)
     })
 }
 
-fn balanced_product(factors: &[u64]) -> Number {
+fn balanced_product(factors: &[usize]) -> Number {
     match factors {
         [] => Number::ONE,
         [only] => Number::from(*only),

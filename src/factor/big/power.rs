@@ -8,20 +8,20 @@ use std::sync::LazyLock;
 
 use dashu_int::ops::BitTest;
 
-use super::trial::primes_below;
+use crate::factor::word::primes_below;
 use crate::factor::{Number, SCREENED_BELOW, is_prime_u64};
 
 /// A root exceeds 2 to this power, which bounds the exponents worth trying.
 const ROOT_BITS: usize = SCREENED_BELOW.ilog2() as usize;
 
 /// Enough for numbers of 10,000 bits.
-const EXPONENTS_BELOW: u64 = 1024;
+const EXPONENTS_BELOW: usize = 1024;
 
 const MODULI_PER_EXPONENT: usize = 6;
 
 /// A prime exponent, and the primes that are 1 modulo it.
 struct Filter {
-    exponent: u64,
+    exponent: usize,
     moduli: Vec<u64>,
 }
 
@@ -29,19 +29,19 @@ static FILTERS: LazyLock<Vec<Filter>> =
     LazyLock::new(|| primes_below(EXPONENTS_BELOW).map(Filter::new).collect());
 
 impl Filter {
-    fn new(exponent: u64) -> Self {
-        let candidates = (1..).map(|multiple| 2 * multiple * exponent + 1);
+    fn new(exponent: usize) -> Self {
+        let candidates = (1..).map(|multiple| 2 * multiple * exponent as u64 + 1);
         let moduli = candidates.filter(|&q| is_prime_u64(q)).take(MODULI_PER_EXPONENT).collect();
         Self { exponent, moduli }
     }
 
     fn exact_root(&self, n: &Number) -> Option<Number> {
-        let is_residue = |&q: &u64| pow_mod(n % q, (q - 1) / self.exponent, q) <= 1;
+        let is_residue = |&q: &u64| pow_mod(n % q, (q - 1) / self.exponent as u64, q) <= 1;
         if !self.moduli.iter().all(is_residue) {
             return None;
         }
-        let root = n.nth_root(self.exponent as usize);
-        (root.pow(self.exponent as usize) == *n).then_some(root)
+        let root = n.nth_root(self.exponent);
+        (root.pow(self.exponent) == *n).then_some(root)
     }
 }
 
@@ -49,7 +49,7 @@ impl Filter {
 pub fn as_power(mut n: Number) -> (Number, u32) {
     let mut exponent = 1;
     for filter in FILTERS.iter() {
-        if filter.exponent as usize * ROOT_BITS >= n.bit_len() {
+        if filter.exponent * ROOT_BITS >= n.bit_len() {
             break;
         }
         while let Some(root) = filter.exact_root(&n) {

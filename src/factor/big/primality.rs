@@ -7,6 +7,7 @@ use dashu_int::monty::MontgomeryRepr;
 use dashu_int::ops::SquareRootRem;
 
 use crate::factor::Number;
+use crate::factor::word::is_jacobi_negative;
 
 pub fn is_probable_prime(n: &Number) -> bool {
     let ring = MontgomeryRepr::new(n.clone());
@@ -48,37 +49,14 @@ fn is_strong_lucas_probable_prime(n: &Number, ring: &MontgomeryRepr) -> bool {
     false
 }
 
-/// The first of 5, -7, 9, -11, ... whose Jacobi symbol over `n` is -1, or `None` if the search
-/// shows `n` to be composite.
+/// The first of 5, -7, 9, -11, ... whose Jacobi symbol over `n` is -1. A square has none.
 fn selfridge_discriminant(n: &Number) -> Option<i32> {
-    // A square has no such discriminant.
     if n.sqrt_rem().1.is_zero() {
         return None;
     }
     // Each candidate D is 1 modulo 4, so by reciprocity (D / n) = (n / |D|).
-    let (size, symbol) = (5u32..)
-        .step_by(2)
-        .map(|size| (size, jacobi(n % size, size)))
-        .find(|&(_, symbol)| symbol != 1)?;
-    let sign = if size % 4 == 1 { 1 } else { -1 };
-    (symbol == -1).then_some(sign * size as i32)
-}
-
-/// The Jacobi symbol (a / n), for odd `n`.
-fn jacobi(mut a: u32, mut n: u32) -> i32 {
-    let mut symbol = 1;
-    while a != 0 {
-        let twos = a.trailing_zeros();
-        a >>= twos;
-        if twos % 2 == 1 && matches!(n % 8, 3 | 5) {
-            symbol = -symbol;
-        }
-        if a % 4 == 3 && n % 4 == 3 {
-            symbol = -symbol;
-        }
-        (a, n) = (n % a, a);
-    }
-    if n == 1 { symbol } else { 0 }
+    let size = (5..).step_by(2).find(|&size: &u64| is_jacobi_negative(n % size, size))? as i32;
+    Some(if size % 4 == 1 { size } else { -size })
 }
 
 /// Writes `n` as `odd * 2^twos`.

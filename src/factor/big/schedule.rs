@@ -47,7 +47,7 @@ pub const LEVELS: [Level; 15] = [
 ];
 
 /// The first level finds a prime below this with nearly every curve.
-pub const TOO_SMALL_FOR_CURVES: u64 = 1 << 16;
+pub const TOO_SMALL_FOR_CURVES: usize = 1 << 16;
 
 /// Rho's whole run, which finds most primes of up to 16 bits.
 pub const RHO_STEPS: u32 = 256;

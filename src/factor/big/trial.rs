@@ -5,6 +5,7 @@
 
 use std::sync::LazyLock;
 
+use crate::factor::word::primes_below;
 use crate::factor::{Kind, Number, Part, SCREENED_BELOW};
 
 /// Consecutive primes whose product fits a word.
@@ -15,7 +16,7 @@ struct Group {
 
 static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
     let mut groups: Vec<Group> = Vec::new();
-    for prime in primes_below(SCREENED_BELOW) {
+    for prime in primes_below(SCREENED_BELOW as usize).map(|prime| prime as u64) {
         if let Some(group) = groups.last_mut()
             && let Some(product) = group.product.checked_mul(prime)
         {
@@ -41,18 +42,4 @@ pub fn remove_small_primes(n: &mut Number) -> Vec<Part<Number>> {
         }
     }
     parts
-}
-
-/// The sieve of Eratosthenes.
-pub fn primes_below(bound: u64) -> impl Iterator<Item = u64> {
-    let bound = bound as usize;
-    let mut is_prime = vec![true; bound];
-    for candidate in 2..=bound.isqrt() {
-        if is_prime[candidate] {
-            for multiple in (candidate * candidate..bound).step_by(candidate) {
-                is_prime[multiple] = false;
-            }
-        }
-    }
-    (2..bound).filter(move |&n| is_prime[n]).map(|prime| prime as u64)
 }

@@ -15,8 +15,9 @@ use std::{array, mem};
 
 use dashu_int::ops::BitTest;
 
-use super::{Ring, Task, from_limbs, negated_inverse, to_limbs};
+use super::{Ring, Task, from_limbs, to_limbs};
 use crate::factor::Number;
+use crate::factor::word::inverse;
 
 pub const LANES: usize = 8;
 pub const MAX_BITS: usize = MAX_LIMBS * LIMB_BITS - SPARE_BITS;
@@ -77,7 +78,7 @@ impl<const N: usize> Ifma<N> {
             n: broadcast(modulus),
             twice_n: broadcast(&(modulus << 1)),
             one: broadcast(&Self::to_montgomery(&Number::ONE, modulus)),
-            negated_inverse: pack([negated_inverse(low_word); LANES]),
+            negated_inverse: pack([inverse(low_word).wrapping_neg(); LANES]),
         }
     }
 

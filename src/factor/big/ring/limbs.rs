@@ -3,8 +3,9 @@
 use std::array;
 use std::hint::select_unpredictable;
 
-use super::{Ring, from_limbs, negated_inverse, to_limbs};
+use super::{Ring, from_limbs, to_limbs};
 use crate::factor::Number;
+use crate::factor::word::inverse;
 
 const LIMB_BITS: usize = 64;
 
@@ -20,7 +21,7 @@ impl<const N: usize> Limbs<N> {
     pub fn new(modulus: &Number) -> Self {
         let n = to_limbs(modulus, LIMB_BITS);
         let one = Self::to_montgomery(&Number::ONE, modulus);
-        Self { modulus: modulus.clone(), n, negated_inverse: negated_inverse(n[0]), one }
+        Self { modulus: modulus.clone(), n, negated_inverse: inverse(n[0]).wrapping_neg(), one }
     }
 
     fn to_montgomery(value: &Number, modulus: &Number) -> [u64; N] {

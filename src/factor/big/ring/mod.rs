@@ -93,9 +93,3 @@ fn to_limbs<const N: usize>(n: &Number, bits: usize) -> [u64; N] {
 fn from_limbs(limbs: impl DoubleEndedIterator<Item = u64>, bits: usize) -> Number {
     limbs.rev().fold(Number::ZERO, |high, limb| (high << bits) + limb)
 }
-
-/// -1/n modulo 2^64, by Newton's iteration: an odd n is its own inverse to 3 bits.
-fn negated_inverse(n: u64) -> u64 {
-    let refine = |x: u64, _| x.wrapping_mul(2u64.wrapping_sub(n.wrapping_mul(x)));
-    (0..5).fold(n, refine).wrapping_neg()
-}
