@@ -54,7 +54,7 @@ pub const RHO_STEPS: u32 = 256;
 
 /// The limit on B1 times the square of a composite's bits. It keeps a round to a second or two, so
 /// that even short budgets finish some.
-const MAX_ROUND_SIZE: u64 = 1 << 39;
+const MAX_ROUND_SIZE: u64 = 1 << 38;
 
 /// The longest round of curves in a short stint.
 const SHORT_ROUND: Duration = Duration::from_millis(2);

@@ -217,10 +217,13 @@ fn inline_if_small<const N: usize>(operation: impl FnOnce() -> Vectors<N>) -> Ve
 #[inline]
 #[target_feature(enable = "avx512f,avx512ifma")]
 fn add_row(columns: &mut [__m512i], limbs: &[__m512i], digit: __m512i) {
+    // Held in a register between its two halves, so that each column is stored once.
+    let mut column = columns[0];
     for (i, &limb) in limbs.iter().enumerate() {
-        columns[i] = _mm512_madd52lo_epu64(columns[i], limb, digit);
-        columns[i + 1] = _mm512_madd52hi_epu64(columns[i + 1], limb, digit);
+        columns[i] = _mm512_madd52lo_epu64(column, limb, digit);
+        column = _mm512_madd52hi_epu64(columns[i + 1], limb, digit);
     }
+    columns[limbs.len()] = column;
 }
 
 /// Makes the low 52 bits of each limb a digit of the value, which must lie in 0..R.
