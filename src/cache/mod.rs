@@ -1,0 +1,3 @@
+//! Remembers factorizations, whole or partial.
+
+mod store;

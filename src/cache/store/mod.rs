@@ -1,0 +1,132 @@
+//! Keeps costly factorizations outside the process: in a file, or in a Redis that replicas share.
+//!
+//! Once it is open, a store can cost only speed. Its failures are logged and counted, never
+//! returned, and nothing read from it is believed unchecked. `docs/store.md` has the format.
+
+mod connection;
+mod error;
+mod file;
+mod link;
+mod location;
+mod record;
+mod shared;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use crate::factor::{Factorization, Number};
+use connection::{Connection, Swap};
+use error::Fault;
+use link::{Access, Link};
+
+pub use error::OpenError;
+pub use location::Location;
+pub use record::Record;
+
+/// A durable or shared store of [`Record`]s, by target.
+pub struct Store {
+    link: Arc<Link>,
+    reads: AtomicU64,
+    writes: AtomicU64,
+    failures: AtomicU64,
+    damaged: AtomicU64,
+    evictions: AtomicU64,
+}
+
+/// What a store has done since it was opened.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct StoreStats {
+    /// Loads that the store answered, with a record or without.
+    pub reads: u64,
+    /// Saves that changed a record.
+    pub writes: u64,
+    /// Loads and saves that failed, or were skipped during an outage.
+    pub failures: u64,
+    /// Loads that found a record and rejected it.
+    pub damaged: u64,
+    /// Records dropped to keep a file within its limit.
+    pub evictions: u64,
+    /// False during an outage.
+    pub healthy: bool,
+}
+
+impl Store {
+    /// The default limit on the size of a store file.
+    pub const DEFAULT_MAX_FILE_BYTES: u64 = 1 << 30;
+
+    /// Opens the store, creating it if need be. A store that is refused is left untouched.
+    ///
+    /// A fault that can pass by itself, such as a Redis that is down, is an outage and no error.
+    pub async fn open(location: &Location, max_file_bytes: u64) -> Result<Self, OpenError> {
+        Ok(Self {
+            link: Link::open(location.clone(), max_file_bytes).await?,
+            reads: AtomicU64::default(),
+            writes: AtomicU64::default(),
+            failures: AtomicU64::default(),
+            damaged: AtomicU64::default(),
+            evictions: AtomicU64::default(),
+        })
+    }
+
+    /// Returns the target's record, if the store has a sound one and gives it in time.
+    pub async fn load(&self, target: &Number) -> Option<Record> {
+        let key = target.to_string();
+        let key = key.as_str();
+        let read = |connection: Arc<Connection>| async move { connection.read(key).await };
+        let Some(stored) = self.link.run(Access::Read, read).await else {
+            self.failures.fetch_add(1, Relaxed);
+            return None;
+        };
+        self.link.note_success(Access::Read);
+        self.reads.fetch_add(1, Relaxed);
+
+        let record = Record::decode(&stored?, target);
+        if let Err(damage) = &record {
+            self.damaged.fetch_add(1, Relaxed);
+            tracing::warn!(number = key, "ignoring a damaged store record: {damage}");
+        }
+        record.ok()
+    }
+
+    /// Adds what is known to the target's record. A healthy file has committed it on return.
+    pub async fn save(&self, known: &Factorization) {
+        let merge = |connection| self.merge(connection, known);
+        if self.link.run(Access::Write, merge).await.is_none() {
+            self.failures.fetch_add(1, Relaxed);
+        }
+    }
+
+    /// Reads the counters.
+    pub fn stats(&self) -> StoreStats {
+        StoreStats {
+            reads: self.reads.load(Relaxed),
+            writes: self.writes.load(Relaxed),
+            failures: self.failures.load(Relaxed),
+            damaged: self.damaged.load(Relaxed),
+            evictions: self.evictions.load(Relaxed),
+            healthy: self.link.is_healthy(),
+        }
+    }
+
+    /// Merges by compare-and-swap, so that a writer who loses a race builds on the winner's record.
+    async fn merge(&self, connection: Arc<Connection>, known: &Factorization) -> Result<(), Fault> {
+        let key = known.target().to_string();
+        loop {
+            let stored = connection.read(&key).await?;
+            let sound = stored.as_ref().and_then(|text| Record::decode(text, known.target()).ok());
+            let merged = sound.unwrap_or_default().merged_with(known);
+            let text = merged.encode();
+            if stored.as_ref().map_or(merged.is_empty(), |stored| *stored == text) {
+                return Ok(());
+            }
+            if let Swap::Done { evicted } = connection.swap(&key, stored, text).await? {
+                self.link.note_success(Access::Write);
+                self.writes.fetch_add(1, Relaxed);
+                self.evictions.fetch_add(evicted, Relaxed);
+                return Ok(());
+            }
+        }
+    }
+}
