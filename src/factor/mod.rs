@@ -3,9 +3,11 @@
 //! Factoring is lazy. A factorization is a list of [`Part`]s that is refined only until the
 //! caller's question is settled.
 
+mod big;
 mod part;
 mod word;
 
+pub use big::{Factorization, Step, Stint};
 pub use part::{Kind, Part, SCREENED_BELOW};
 pub use word::{Effort, Kernel, KernelError, WordFactorer, WordFactors, is_prime_u64};
 

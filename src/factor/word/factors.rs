@@ -123,7 +123,7 @@ impl WordFactors {
 
     #[inline]
     pub(super) fn part(&self, index: usize) -> Part<u64> {
-        let high = if index + 1 == self.len.into() { self.last_high } else { 0 };
+        let high = if index + 1 == usize::from(self.len) { self.last_high } else { 0 };
         let base = u64::from(high) << 32 | u64::from(self.lows[index % SLOTS]);
         let tag = self.tags[index % SLOTS];
         Part { base, exponent: tag.exponent(), kind: tag.kind() }
@@ -147,7 +147,7 @@ impl WordFactors {
         let tags = u128::from_le_bytes(self.tags.map(|tag| tag.0));
         let matches = test(tags, tags >> 1) & u128::from_le_bytes([1; SLOTS]);
         let index = matches.trailing_zeros() as usize / 8;
-        (index < self.len.into()).then_some(index)
+        (index < usize::from(self.len)).then_some(index)
     }
 
     /// Records the result of a primality test.

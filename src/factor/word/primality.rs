@@ -23,7 +23,7 @@ pub fn is_prime_u64(n: u64) -> bool {
     for (index, block) in BLOCKS_64[..SCREEN_BLOCKS].iter().enumerate() {
         let divisors = Portable.divisors_64(n, index);
         if divisors != 0 {
-            return n == block.primes[divisors.trailing_zeros() as usize].into();
+            return n == u64::from(block.primes[divisors.trailing_zeros() as usize]);
         }
     }
     if n < LEAST_ROUGH.pow(2) {

@@ -27,6 +27,11 @@ impl Kernel {
         Self::named(&env::var_os(VARIABLE).unwrap_or_default())
     }
 
+    /// The fastest kernel that this CPU can run.
+    pub fn fastest() -> Self {
+        Self::available()[0]
+    }
+
     fn named(name: &OsStr) -> Result<Self, KernelError> {
         let is_wanted = |kernel: &Self| name.is_empty() || name == kernel.name();
         let kernel = Self::available().into_iter().find(is_wanted);
