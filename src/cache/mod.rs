@@ -1,3 +1,7 @@
-//! Remembers factorizations, whole or partial.
+//! Remembers factorizations, whole or partial: in memory, and for costly ones in a store.
 
+mod memory;
 mod store;
+
+pub use memory::{Cache, CacheStats};
+pub use store::{Location, Record, Store, StoreStats};

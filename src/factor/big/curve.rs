@@ -6,8 +6,8 @@
 
 use std::mem;
 
-use dashu_int::ops::{BitTest, ExtendedGcd, RemEuclid};
 use dashu_int::IBig;
+use dashu_int::ops::{BitTest, ExtendedGcd, RemEuclid};
 
 use super::ring::Ring;
 use super::{Stop, Stopped, poll};
@@ -70,7 +70,11 @@ impl<'a, R: Ring> Curve<'a, R> {
 
     /// The starting point times a nonzero `scalar`, by Montgomery's ladder: 10 products a bit.
     #[inline(always)]
-    pub fn multiply_start(&self, scalar: &Number, stop: Stop) -> Result<Point<R::Residue>, Stopped> {
+    pub fn multiply_start(
+        &self,
+        scalar: &Number,
+        stop: Stop,
+    ) -> Result<Point<R::Residue>, Stopped> {
         let mut low = Point { x: self.start_x.clone(), z: self.ring.one() };
         let mut high = self.double(&low);
         for bit in (0..scalar.bit_len() - 1).rev() {

@@ -104,7 +104,8 @@ impl Schedule {
     /// The index in [`LEVELS`] of a curve. It stops growing at the first level that suits the
     /// square root, or at the last whose rounds are bearable.
     pub fn level(&self, curve: u32) -> usize {
-        let is_bearable = |level: &Level| u64::from(level.b1) * self.bits.pow(2) as u64 <= MAX_ROUND_SIZE;
+        let is_bearable =
+            |level: &Level| u64::from(level.b1) * self.bits.pow(2) as u64 <= MAX_ROUND_SIZE;
         let mut end = 0;
         let is_passed = |pair: &&[Level]| {
             end += pair[0].curves;
@@ -133,7 +134,8 @@ impl Schedule {
         let Some((_, sieve_time)) = SIEVE_TIMES.iter().find(|(bits, _)| self.bits <= *bits) else {
             return false;
         };
-        let win_bits = if self.lanes == 1 { SCALAR_CURVES_WIN_BITS } else { VECTOR_CURVES_WIN_BITS };
+        let win_bits =
+            if self.lanes == 1 { SCALAR_CURVES_WIN_BITS } else { VECTOR_CURVES_WIN_BITS };
         let share = if self.bits <= win_bits { WINNING_CURVES_SHARE } else { LOSING_CURVES_SHARE };
         progress.curves >= progress.sieve_after
             && self.time_for(progress.curves) >= sieve_time.mul_f64(share)

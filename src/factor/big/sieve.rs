@@ -29,7 +29,8 @@ pub fn split(n: &Number, stop: Stop) -> Result<Vec<Number>, Stopped> {
         .with_progress_interval(Duration::ZERO);
     let observer = |progress: &ProgressSnapshot| {
         // The other phases are brief, and cancelling in them would throw away a finished run.
-        let is_long = matches!(progress.phase(), ProgressPhase::Sieving | ProgressPhase::LinearAlgebra);
+        let is_long =
+            matches!(progress.phase(), ProgressPhase::Sieving | ProgressPhase::LinearAlgebra);
         if is_long && stop() { ProgressAction::Cancel } else { ProgressAction::Continue }
     };
     let run = AssertUnwindSafe(|| rusqsieve::factor_with_progress(input, config, observer));

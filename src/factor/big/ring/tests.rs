@@ -20,7 +20,8 @@ impl Task for Iterate<'_> {
         let reduced = |x: &R::Residue| ring.lanes(x).iter().map(|x| x % n).collect::<Vec<_>>();
         let (mut x, mut y) = (ring.mul(&ring.load(&a), &ring.one()), ring.load(&b));
         for _ in 0..4 {
-            (x, y) = (ring.mul(&ring.add(&x, &y), &ring.sub(&x, &y)), ring.square(&ring.sub(&y, &x)));
+            (x, y) =
+                (ring.mul(&ring.add(&x, &y), &ring.sub(&x, &y)), ring.square(&ring.sub(&y, &x)));
             for (a, b) in a.iter_mut().zip(&mut b) {
                 let difference = &*a + n - &*b;
                 (*a, *b) = ((&*a + &*b) * &difference % n, difference.sqr() % n);
