@@ -1,0 +1,179 @@
+//! Many 64-bit targets under one set of rules, from position 1.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use super::budget::Budget;
+use super::{CacheScope, Engine, Error, Reason, Source, WhenFull};
+use crate::factor::{Number, WordFactors};
+use crate::game::{self, Details, Game, Multipliers, Outcome, Puzzle, ReachTable, Verdict};
+
+pub struct Batch {
+    pub game: Game,
+    pub multipliers: Multipliers,
+    /// A target of 0 fails alone.
+    pub targets: Vec<u64>,
+    pub wants_best_moves: bool,
+    pub budget: Option<Duration>,
+}
+
+#[derive(Debug, Default)]
+pub struct BatchAnswer {
+    /// One for each target; `None` where it failed.
+    pub outcomes: Vec<Option<(Outcome, Source)>>,
+    /// If they were asked for: one for each target, 0 where there is none.
+    pub best_moves: Vec<u64>,
+    pub errors: Vec<(usize, Error)>,
+}
+
+impl BatchAnswer {
+    fn blank(len: usize, wants_best_moves: bool) -> Self {
+        let best_moves = vec![0; if wants_best_moves { len } else { 0 }];
+        Self { outcomes: vec![None; len], best_moves, errors: Vec::new() }
+    }
+
+    fn failed(len: usize, wants_best_moves: bool, error: &Error) -> Self {
+        let errors = (0..len).map(|index| (index, error.clone())).collect();
+        Self { errors, ..Self::blank(len, wants_best_moves) }
+    }
+
+    fn set(&mut self, index: usize, outcome: Option<(Outcome, Source)>, best_move: u64) {
+        self.outcomes[index] = outcome;
+        if let Some(slot) = self.best_moves.get_mut(index) {
+            *slot = best_move;
+        }
+    }
+
+    fn join(slices: impl IntoIterator<Item = Self>) -> Self {
+        slices.into_iter().fold(Self::default(), |mut whole, slice| {
+            let start = whole.outcomes.len();
+            whole.outcomes.extend(slice.outcomes);
+            whole.best_moves.extend(slice.best_moves);
+            whole.errors.extend(slice.errors.into_iter().map(|(at, error)| (start + at, error)));
+            whole
+        })
+    }
+}
+
+impl Engine {
+    pub async fn solve_batch(self: &Arc<Self>, mut batch: Batch) -> BatchAnswer {
+        // 1 stands in for 0, so that no solver has to skip anything.
+        let mut zeros = Vec::new();
+        if batch.targets.contains(&0) {
+            zeros.extend((0..batch.targets.len()).filter(|&index| batch.targets[index] == 0));
+            zeros.iter().for_each(|&index| batch.targets[index] = 1);
+        }
+
+        let mut answer = match (batch.game, &batch.multipliers) {
+            (Game::Exact, Multipliers::Default) => self.factor_batch(&batch).await,
+            (Game::Reach, rules) if let Some(table) = ReachTable::new(rules) => {
+                reach_batch(&batch, &table)
+            }
+            _ => self.search_batch(&batch).await,
+        };
+
+        answer.errors.retain(|(index, _)| zeros.binary_search(index).is_err());
+        for index in zeros {
+            let error = format_args!("targets[{index}] is 0; a target must be at least 1");
+            answer.errors.push((index, Reason::InvalidTarget.because(error)));
+            answer.set(index, None, 0);
+        }
+        answer
+    }
+
+    async fn factor_batch(self: &Arc<Self>, batch: &Batch) -> BatchAnswer {
+        let budget = Arc::new(Mutex::new(Budget::new(batch.budget, &self.config)));
+        let wants_best_moves = batch.wants_best_moves;
+        let slices = self.on_workers(&batch.targets, move |engine, targets| {
+            let (left, start) = (*budget.lock(), Instant::now());
+            if left.is_spent() {
+                return BatchAnswer::failed(targets.len(), wants_best_moves, &left.exhausted());
+            }
+            let answer = engine.factor_slice(&targets, wants_best_moves);
+            budget.lock().spend(start.elapsed());
+            answer
+        });
+        BatchAnswer::join(slices.await)
+    }
+
+    fn factor_slice(&self, targets: &[u64], wants_best_moves: bool) -> BatchAnswer {
+        let solve = || {
+            let mut answer = BatchAnswer::blank(targets.len(), wants_best_moves);
+            let mut work = Vec::with_capacity(targets.len());
+            self.with_factorer(|factorer| factorer.screen(targets, &mut work));
+            let done = |index, (outcome, best_move), source| {
+                answer.set(index, Some((outcome, source)), best_move);
+            };
+            if wants_best_moves {
+                self.settle(&mut work, CacheScope::Costly, |_, factors| opening(factors), done);
+            } else {
+                let ask =
+                    |_, factors: &WordFactors| Some((game::exact_outcome(factors.parts())?, 0));
+                self.settle(&mut work, CacheScope::Costly, ask, done);
+            }
+            answer
+        };
+        // Only the target that panics is to fail.
+        catch_unwind(AssertUnwindSafe(solve)).unwrap_or_else(|_| match targets {
+            [_] => BatchAnswer::failed(1, wants_best_moves, &Error::panicked()),
+            _ => BatchAnswer::join(
+                targets.chunks(1).map(|one| self.factor_slice(one, wants_best_moves)),
+            ),
+        })
+    }
+
+    async fn search_batch(self: &Arc<Self>, batch: &Batch) -> BatchAnswer {
+        let puzzle = |&target: &u64| Puzzle {
+            game: batch.game,
+            multipliers: batch.multipliers.clone(),
+            target: target.into(),
+            position: Number::ONE,
+        };
+        let puzzles = batch.targets.iter().map(puzzle).collect();
+        let mut budget = Budget::new(batch.budget, &self.config);
+        let results = self.search(puzzles, Details::default(), &mut budget, WhenFull::Fail).await;
+
+        let mut answer = BatchAnswer::blank(results.len(), batch.wants_best_moves);
+        for (index, result) in results.into_iter().enumerate() {
+            match result {
+                Ok(Verdict { value, best_move, .. }) => {
+                    let best_move = best_move.and_then(|best| u64::try_from(best).ok());
+                    answer.set(
+                        index,
+                        Some((value.outcome, Source::NotNeeded)),
+                        best_move.unwrap_or(0),
+                    );
+                }
+                Err(error) => answer.errors.push((index, error)),
+            }
+        }
+        answer
+    }
+}
+
+/// A few nanoseconds a target, so this runs inline.
+fn reach_batch(batch: &Batch, table: &ReachTable) -> BatchAnswer {
+    let targets = || batch.targets.iter().copied();
+    let mut answer = BatchAnswer::default();
+    answer
+        .outcomes
+        .extend(targets().map(|target| Some((table.outcome(target), Source::NotNeeded))));
+    if batch.wants_best_moves {
+        answer.best_moves.extend(targets().map(|target| table.best_move(target)));
+    }
+    answer
+}
+
+fn opening(factors: &WordFactors) -> Option<(Outcome, u64)> {
+    match factors.target() {
+        // The game is over, so there is no move.
+        1 => Some((game::exact_outcome(factors.parts())?, 0)),
+        target => {
+            let (value, best_move) = game::exact_opening(target, 1, factors.parts())?;
+            Some((value.outcome, best_move))
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Counts of the answers given.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use strum::{EnumCount, IntoEnumIterator};
+
+use super::{Reason, Source};
+use crate::game::{Game, Outcome};
+
+const GAMES: [Game; 2] = [Game::Reach, Game::Exact];
+const OUTCOMES: [Outcome; 3] = [Outcome::FirstPlayerWins, Outcome::SecondPlayerWins, Outcome::Tie];
+const VERDICT_KINDS: usize = GAMES.len() * OUTCOMES.len() * Source::COUNT;
+
+fn slot(game: Game, outcome: Outcome, source: Source) -> usize {
+    (game as usize * OUTCOMES.len() + outcome as usize) * Source::COUNT + source as usize
+}
+
+#[derive(Default)]
+pub struct Counters {
+    verdicts: [AtomicU64; VERDICT_KINDS],
+    errors: [AtomicU64; Reason::COUNT],
+}
+
+impl Counters {
+    pub fn tally(&self) -> Tally<'_> {
+        Tally { counters: self, verdicts: [0; VERDICT_KINDS] }
+    }
+
+    pub fn verdicts(&self) -> impl Iterator<Item = (Game, Outcome, Source, u64)> {
+        let kinds = GAMES.into_iter().flat_map(|game| OUTCOMES.map(|outcome| (game, outcome)));
+        kinds.flat_map(move |(game, outcome)| {
+            Source::iter().map(move |source| {
+                (game, outcome, source, self.verdicts[slot(game, outcome, source)].load(Relaxed))
+            })
+        })
+    }
+
+    pub fn errors(&self) -> impl Iterator<Item = (Reason, u64)> {
+        Reason::iter().map(|reason| (reason, self.errors[reason as usize].load(Relaxed)))
+    }
+}
+
+/// Counts a chunk of answers. Verdicts are added when it is dropped, so that threads do not fight
+/// over a counter for each query.
+pub struct Tally<'a> {
+    counters: &'a Counters,
+    verdicts: [u64; VERDICT_KINDS],
+}
+
+impl Tally<'_> {
+    pub fn verdicts(&mut self, game: Game, outcome: Outcome, source: Source, count: usize) {
+        self.verdicts[slot(game, outcome, source)] += count as u64;
+    }
+
+    pub fn error(&mut self, reason: Reason) {
+        self.counters.errors[reason as usize].fetch_add(1, Relaxed);
+    }
+}
+
+impl Drop for Tally<'_> {
+    fn drop(&mut self) {
+        for (counter, count) in self.counters.verdicts.iter().zip(self.verdicts) {
+            if count > 0 {
+                counter.fetch_add(count, Relaxed);
+            }
+        }
+    }
+}
