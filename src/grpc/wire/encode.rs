@@ -1,0 +1,191 @@
+//! Turns the engine's answers into responses, and counts them.
+
+use prost::Message;
+
+use super::proto::{self, solve_stream_response};
+use super::status::code;
+use crate::engine::{
+    Answer, BatchAnswer, Engine, Error, Factorization, Game, Kind, Number, Outcome, Run, Source,
+    Tally,
+};
+
+/// Counts what callers are really sent: a verdict that is too large counts as an error.
+pub struct Responder<'a> {
+    tally: Tally<'a>,
+    max_bytes: usize,
+}
+
+impl<'a> Responder<'a> {
+    pub fn new(engine: &'a Engine) -> Self {
+        Self { tally: engine.counters().tally(), max_bytes: engine.config().max_response_bytes }
+    }
+
+    pub fn unary(&mut self, result: Result<Answer, Error>) -> Result<proto::Verdict, Error> {
+        self.verdict(result, 0)
+    }
+
+    #[inline]
+    pub fn stream_item(
+        &mut self,
+        result: Result<Answer, Error>,
+        id: String,
+    ) -> proto::SolveStreamResponse {
+        let result = match self.verdict(result, id.len()) {
+            Ok(verdict) => solve_stream_response::Result::Verdict(verdict),
+            Err(error) => solve_stream_response::Result::Error(error.into()),
+        };
+        proto::SolveStreamResponse { result: Some(result), id }
+    }
+
+    pub fn fail(&mut self, error: Error) -> Error {
+        self.tally.error(error.reason);
+        error
+    }
+
+    #[inline]
+    fn verdict(
+        &mut self,
+        result: Result<Answer, Error>,
+        id_bytes: usize,
+    ) -> Result<proto::Verdict, Error> {
+        // The tags and lengths of the verdict and the id.
+        const ENVELOPE: usize = 12;
+        let answer = result.map_err(|error| self.fail(error))?;
+        let (game, outcome, source) = (answer.game, answer.verdict.value.outcome, answer.source);
+        let may_be_large = answer.verdict.analysis.is_some() || answer.factorization.is_some();
+        let verdict = proto::Verdict::from(answer);
+        if may_be_large && verdict.encoded_len() + id_bytes + ENVELOPE > self.max_bytes {
+            return Err(self.fail(Error::response_too_large(self.max_bytes)));
+        }
+        self.tally.verdicts(game, outcome, source, 1);
+        Ok(verdict)
+    }
+
+    pub fn batch(
+        &mut self,
+        game: Game,
+        answer: BatchAnswer,
+    ) -> Result<proto::BatchSolveResponse, Error> {
+        let BatchAnswer { outcomes, best_moves, errors } = answer;
+        let reasons: Vec<_> = errors.iter().map(|(_, error)| error.reason).collect();
+        let unspecified = proto::Outcome::Unspecified as i32;
+        let mut response = proto::BatchSolveResponse {
+            outcomes: outcomes
+                .iter()
+                .map(|item| item.map_or(unspecified, |(it, _)| outcome(it)))
+                .collect(),
+            best_moves,
+            errors: errors.into_iter().map(|(index, error)| (index as u32, error.into())).collect(),
+        };
+        if !self.make_fit(&mut response) {
+            return Err(self.fail(Error::response_too_large(self.max_bytes)));
+        }
+        reasons.into_iter().for_each(|reason| self.tally.error(reason));
+        self.count_batch(game, &outcomes);
+        Ok(response)
+    }
+
+    /// A full batch of errors would exceed the limit, and lose the verdicts among them. Codes and
+    /// reasons always fit, so the last errors go without their messages.
+    fn make_fit(&self, response: &mut proto::BatchSolveResponse) -> bool {
+        // An outcome and a best move take 9 bytes. This saves most batches a pass.
+        if response.errors.is_empty() && 9 * response.outcomes.len() + 12 <= self.max_bytes {
+            return true;
+        }
+        let mut bytes = response.encoded_len();
+        for error in response.errors.values_mut().rev() {
+            if bytes > self.max_bytes {
+                bytes -= std::mem::take(&mut error.message).len();
+            }
+        }
+        response.encoded_len() <= self.max_bytes
+    }
+
+    fn count_batch(&mut self, game: Game, outcomes: &[Option<(Outcome, Source)>]) {
+        for &(outcome, source) in outcomes.iter().flatten() {
+            self.tally.verdicts(game, outcome, source, 1);
+        }
+    }
+}
+
+impl From<Answer> for proto::Verdict {
+    #[inline]
+    fn from(Answer { verdict, source, factorization, .. }: Answer) -> Self {
+        let source = match source {
+            Source::NotNeeded => proto::Source::NotNeeded,
+            Source::Computed => proto::Source::Computed,
+            Source::Cache => proto::Source::Cache,
+            Source::Store => proto::Source::Store,
+        };
+        let mut wire = Self {
+            outcome: outcome(verdict.value.outcome),
+            best_move: verdict.best_move.as_ref().map(decimal).unwrap_or_default(),
+            plies: verdict.value.plies,
+            source: source as i32,
+            rests_on_probable_prime: verdict.rests_on_probable_prime,
+            game_over: verdict.game_over,
+            factorization: factorization.as_deref().map(Into::into),
+            ..Self::default()
+        };
+        if let Some(analysis) = verdict.analysis {
+            wire.moves = analysis.moves.iter().map(Into::into).collect();
+            wire.line = analysis.line.iter().map(decimal).collect();
+            wire.bands = analysis.bands.iter().map(Into::into).collect();
+            wire.explanation = analysis.explanation;
+        }
+        wire
+    }
+}
+
+impl From<&Run> for proto::Run {
+    fn from(Run { min, max, value }: &Run) -> Self {
+        Self {
+            min: decimal(min),
+            max: decimal(max),
+            outcome: outcome(value.outcome),
+            plies: value.plies,
+        }
+    }
+}
+
+impl From<&Factorization> for proto::Factorization {
+    fn from(known: &Factorization) -> Self {
+        let mut factors = Vec::new();
+        let mut rest = Number::ONE;
+        for part in known.parts() {
+            match part.kind {
+                Kind::Prime => {
+                    factors.push(proto::PrimePower {
+                        prime: decimal(&part.base),
+                        exponent: part.exponent,
+                    });
+                }
+                _ => rest *= part.base.pow(part.exponent as usize),
+            }
+        }
+        Self { factors, unfactored: if rest.is_one() { String::new() } else { decimal(&rest) } }
+    }
+}
+
+impl From<Error> for proto::Error {
+    fn from(Error { reason, message }: Error) -> Self {
+        Self { code: code(reason) as i32, reason: reason.name().to_owned(), message }
+    }
+}
+
+fn outcome(outcome: Outcome) -> i32 {
+    let wire = match outcome {
+        Outcome::FirstPlayerWins => proto::Outcome::FirstPlayerWins,
+        Outcome::SecondPlayerWins => proto::Outcome::SecondPlayerWins,
+        Outcome::Tie => proto::Outcome::Tie,
+    };
+    wire as i32
+}
+
+#[inline]
+fn decimal(number: &Number) -> String {
+    match u64::try_from(number) {
+        Ok(word) => itoa::Buffer::new().format(word).to_owned(),
+        Err(_) => number.to_string(),
+    }
+}

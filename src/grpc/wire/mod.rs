@@ -1,0 +1,22 @@
+//! Between the messages of `solver.proto` and the engine's types.
+
+mod decode;
+mod encode;
+mod number;
+mod status;
+#[cfg(test)]
+mod tests;
+
+pub use decode::RequestLimits;
+pub use encode::Responder;
+pub use number::{Quoted, parse_number};
+pub use status::{refusal, status};
+
+/// Generated from `solver.proto`.
+#[allow(missing_docs, clippy::large_enum_variant)]
+pub mod proto {
+    tonic::include_proto!("mulgame.v1");
+}
+
+/// `solver.proto`, as reflection serves it.
+pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
