@@ -1,0 +1,125 @@
+//! The command line.
+
+mod backend;
+mod client;
+mod factor;
+mod flags;
+mod judge;
+mod logging;
+mod probe;
+mod serve;
+mod tokens;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser};
+
+/// Solves two-player multiplication games under perfect play.
+#[derive(Parser)]
+#[command(name = "mulgame", version, max_term_width = 100, after_help = EXAMPLES)]
+enum Command {
+    Serve(Box<serve::Args>),
+    Judge(judge::Args),
+    Factor(factor::Args),
+    /// Print a server's counters
+    #[command(after_help = "Example:\n  mulgame stats --server http://127.0.0.1:50051")]
+    Stats(probe::Args),
+    /// Exit with 0 if a server is serving, and with 1 if not
+    #[command(
+        after_help = "Example:\n  mulgame health --server https://localhost:50051 --tls-ca ca.pem"
+    )]
+    Health(probe::Args),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(mulgame completions bash)")]
+    Completions {
+        /// The shell that will read the script
+        shell: clap_complete::Shell,
+    },
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  mulgame serve
+  mulgame solve --game reach 1000
+  mulgame solve --game exact --details moves,explanation 12
+  mulgame factor 18446744073709551617";
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let command = match Command::try_parse() {
+        Ok(command) => command,
+        Err(error) => return usage(&error),
+    };
+    let result = match command {
+        Command::Serve(args) => serve::run(*args),
+        Command::Judge(args) => judge::run(&args),
+        Command::Factor(args) => factor::run(args),
+        Command::Stats(args) => probe::stats(&args),
+        Command::Health(args) => probe::health(&args),
+        Command::Completions { shell } => completions(shell),
+    };
+    result.unwrap_or_else(|error| {
+        // Whoever reads the output has all they want, as `head` does.
+        if error
+            .downcast_ref::<io::Error>()
+            .is_some_and(|io| io.kind() == io::ErrorKind::BrokenPipe)
+        {
+            return ExitCode::SUCCESS;
+        }
+        complain(format_args!("{error:#}"));
+        ExitCode::FAILURE
+    })
+}
+
+/// Prints help whole, and a mistake on one line.
+fn usage(error: &clap::Error) -> ExitCode {
+    if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+        let _ = error.print();
+    } else {
+        let text = error.to_string();
+        let paragraphs = text.trim_start_matches("error: ").split("\n\n");
+        let causes = paragraphs
+            .take_while(|text| !text.starts_with("Usage:") && !text.starts_with("For more"));
+        let causes: Vec<_> =
+            causes.map(|text| text.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+        complain(causes.join("; ").replace(char::is_control, "\u{fffd}"));
+    }
+    ExitCode::from(error.exit_code() as u8)
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<ExitCode> {
+    // clap_complete panics if it cannot write, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "mulgame", &mut script);
+    io::stdout().write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Unlike `eprintln!`, this survives a closed standard error.
+fn complain(message: impl Display) {
+    let _ = writeln!(io::stderr(), "mulgame: {message}");
+}
+
+/// The exit status of a command that answers what it can.
+fn exit_code(any_failed: bool) -> ExitCode {
+    if any_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+}
+
+/// Runs a command's work on this thread, with a runtime of `workers` more beside it.
+fn block_on<T>(workers: NonZeroUsize, work: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(workers.get())
+        // The engine's four lanes, and some for the store and for name look-ups.
+        .max_blocking_threads(4 * workers.get() + 64)
+        .enable_all()
+        .build()
+        .context("cannot start the runtime")?;
+    let result = runtime.block_on(work);
+    runtime.shutdown_background();
+    result
+}

@@ -1,0 +1,5 @@
+//! The `mulgame` command.
+
+fn main() -> std::process::ExitCode {
+    mulgame::internals::main()
+}
