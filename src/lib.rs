@@ -51,6 +51,7 @@ pub mod proto {
 /// For this crate's own binary, benchmarks and fuzzers. Any release may change it.
 #[doc(hidden)]
 pub mod internals {
+    pub use crate::cli::flags::{count, duration, message_size, size};
     pub use crate::cli::main;
     pub use crate::engine::Reason;
     pub use crate::game::{Limits, Method, by_search};

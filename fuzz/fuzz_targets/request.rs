@@ -17,7 +17,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(request) = SolveStreamRequest::decode(bytes) else { return };
     let query = match limits.query(request.query.as_ref()) {
         Ok(query) => query,
-        Err(error) => return assert!(error.message.len() < 600 && !error.message.contains(char::is_control)),
+        Err(error) => {
+            return assert!(error.message.len() < 600 && !error.message.contains(char::is_control));
+        }
     };
     let puzzle = &query.puzzle;
     assert!(query.known_factors.iter().all(|factor| (&puzzle.target % factor).is_zero()));

@@ -3,7 +3,7 @@
 mod backend;
 mod client;
 mod factor;
-mod flags;
+pub mod flags;
 mod judge;
 mod logging;
 mod probe;

@@ -9,7 +9,7 @@ mod word;
 
 pub use big::{Factorization, Step, Stint};
 pub use part::{Kind, Part, SCREENED_BELOW};
-pub use word::{Effort, Kernel, KernelError, WordFactorer, WordFactors, is_prime_u64};
+pub use word::{Effort, Kernel, WordFactorer, WordFactors, is_prime_u64};
 
 /// The one number type. Small values are inline, and large ones on the heap.
 pub type Number = dashu_int::UBig;

@@ -19,6 +19,6 @@ mod tuning;
 pub(super) use arith::{inverse, is_jacobi_negative};
 pub use factorer::{Effort, WordFactorer};
 pub use factors::WordFactors;
-pub use kernel::{Kernel, KernelError};
+pub use kernel::Kernel;
 pub use primality::is_prime_u64;
 pub(super) use primes::primes_below;

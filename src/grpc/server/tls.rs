@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use tokio_rustls::TlsAcceptor;
-use tokio_rustls::rustls::crypto::ring::default_provider;
+use tokio_rustls::rustls::crypto::ring;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::rustls::server::WebPkiClientVerifier;
@@ -29,7 +29,9 @@ pub struct Pem<T> {
 
 impl TlsFiles {
     pub(super) fn acceptor(&self) -> Result<TlsAcceptor> {
-        let provider = Arc::new(default_provider());
+        // Deprecated for lacking post-quantum key exchange. The other provider is a far larger C build.
+        #[allow(deprecated)]
+        let provider = Arc::new(ring::default_provider());
         let verifier = match &self.client_ca {
             None => WebPkiClientVerifier::no_client_auth(),
             Some(path) => {

@@ -13,7 +13,7 @@ pub use number::{Quoted, parse_number};
 pub use status::{refusal, status};
 
 /// Generated from `solver.proto`.
-#[allow(missing_docs, clippy::large_enum_variant)]
+#[allow(clippy::large_enum_variant)]
 pub mod proto {
     tonic::include_proto!("mulgame.v1");
 }
