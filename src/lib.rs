@@ -53,6 +53,7 @@ pub mod proto {
 pub mod internals {
     pub use crate::cli::flags::{count, duration, message_size, size};
     pub use crate::cli::main;
+    pub use crate::cli::solve::{parse_flag_values, read_rows};
     pub use crate::engine::Reason;
     pub use crate::factor::is_prime_u64;
     pub use crate::game::{Limits, Method, by_search};

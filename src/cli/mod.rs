@@ -8,6 +8,8 @@ mod judge;
 mod logging;
 mod probe;
 mod serve;
+pub mod solve;
+mod text;
 mod tokens;
 
 use std::fmt::Display;
@@ -24,6 +26,7 @@ use clap::{CommandFactory, Parser};
 #[command(name = "mulgame", version, max_term_width = 100, after_help = EXAMPLES)]
 enum Command {
     Serve(Box<serve::Args>),
+    Solve(Box<solve::Args>),
     Judge(judge::Args),
     Factor(factor::Args),
     /// Print a server's counters
@@ -57,6 +60,7 @@ pub fn main() -> ExitCode {
     };
     let result = match command {
         Command::Serve(args) => serve::run(*args),
+        Command::Solve(args) => solve::run(&args),
         Command::Judge(args) => judge::run(&args),
         Command::Factor(args) => factor::run(args),
         Command::Stats(args) => probe::stats(&args),

@@ -1,14 +1,14 @@
 //! Splits standard input at white space, a block at a time, in bounded memory.
 
 use std::borrow::Cow;
-use std::io::{self, BufRead, Read};
+use std::io::{self, Read};
 use std::thread;
 
 use anyhow::{Context, Result};
-use encoding_rs_io::DecodeReaderBytes;
 use futures_util::{Stream, stream};
 use tokio::sync::mpsc;
 
+use super::text::decoded;
 use crate::engine::{Error, Reason};
 
 /// Enough 64-bit numbers to keep several workers busy.
@@ -66,22 +66,14 @@ fn is_space(byte: &u8) -> bool {
 pub fn from_stdin() -> impl Stream<Item = Result<Block>> {
     let (sender, mut receiver) = mpsc::channel(1);
     thread::spawn(move || {
-        let read = decoded(io::stdin().lock())
-            .and_then(|input| read_blocks(input, |block| sender.blocking_send(Ok(block)).is_ok()));
+        let read = decoded(io::stdin().lock(), None).and_then(|input| {
+            Ok(read_blocks(input, |block| sender.blocking_send(Ok(block)).is_ok())?)
+        });
         if let Err(error) = read.context("cannot read standard input") {
             let _ = sender.blocking_send(Err(error));
         }
     });
     stream::poll_fn(move |cx| receiver.poll_recv(cx))
-}
-
-/// Honours a byte-order mark. Looking for one waits for three bytes, so it needs a first sign.
-fn decoded<'a>(mut input: impl BufRead + 'a) -> io::Result<Box<dyn Read + 'a>> {
-    Ok(match input.fill_buf()?.first() {
-        None => Box::new(io::empty()),
-        Some(0xef | 0xfe | 0xff) => Box::new(DecodeReaderBytes::new(input)),
-        Some(_) => Box::new(input),
-    })
 }
 
 /// Stops early if `take` returns false.

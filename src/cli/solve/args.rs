@@ -1,0 +1,135 @@
+//! The flags of `mulgame solve`. `docs/cli.md` has a row for each.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use encoding_rs::Encoding;
+
+use super::output::{Detail, Format};
+use super::values;
+use crate::cli::client::Credentials;
+use crate::cli::flags::{EngineArgs, duration, positive_duration};
+use crate::grpc::wire::proto::query::Multipliers;
+use crate::grpc::wire::proto::{Details, Game, Query};
+
+const EXAMPLES: &str = "\
+Examples:
+  mulgame solve --game reach 162 163 1000
+  mulgame solve --game reach --set 2,9 --position 4 --details bands 100
+  mulgame solve --game exact --details moves,line,explanation,factorization 12
+  mulgame solve --game exact --input targets.csv --output results.csv
+  seq 100 | mulgame solve --game exact --format jsonl --server 127.0.0.1:50051";
+
+/// Say who wins, for each target or for each row of a file
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Numbers from 1 to 2^4096 - 1 [default: those on standard input]
+    #[arg(value_name = "TARGET", allow_negative_numbers = true, conflicts_with = "input")]
+    pub targets: Vec<OsString>,
+
+    /// In reach, whoever gets to the target or past it wins. In exact, passing it ties
+    #[arg(long, ignore_case = true, required_unless_present = "input")]
+    #[arg(value_parser = PossibleValuesParser::new(["reach", "exact"]).try_map(|name| values::game(&name)))]
+    game: Option<Game>,
+
+    /// The product so far [default: 1]
+    #[arg(long, value_name = "P", allow_negative_numbers = true, value_parser = values::number)]
+    position: Option<String>,
+
+    /// Multiply by any number in this range [default: 2..9 in reach, the target's primes in exact]
+    #[arg(long, value_name = "MIN..MAX", value_parser = values::range)]
+    range: Option<Multipliers>,
+
+    /// Multiply by any of these numbers
+    #[arg(long, value_name = "A,B", value_parser = values::set, conflicts_with = "range")]
+    set: Option<Multipliers>,
+
+    /// Divisors of the target, which save factoring it
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = values::listed_number)]
+    known_factors: Vec<String>,
+
+    /// How long each target may compute. A server caps it [default: 10s, or the server's]
+    #[arg(long, value_name = "TIME", value_parser = positive_duration)]
+    budget: Option<humantime::Duration>,
+
+    /// What to add to each result
+    #[arg(long, value_name = "A,B", value_delimiter = ',', ignore_case = true)]
+    pub details: Vec<Detail>,
+
+    /// Solve on this server rather than in this process, which leaves --workers and --store unused
+    #[arg(long, value_name = "URL", help_heading = "Reaching a server")]
+    pub server: Option<String>,
+
+    /// If the server goes away during the run, try to reconnect for this long
+    #[arg(long, value_name = "TIME", default_value = "1m", value_parser = duration)]
+    #[arg(help_heading = "Reaching a server")]
+    pub retry_for: humantime::Duration,
+
+    /// Read this file, or standard input for -. It has a target a line, or is CSV, TSV or JSON Lines
+    /// with `target` and any of `id`, `game`, `position`, `range` and `set`. Flags fill in the rest
+    #[arg(long, value_name = "FILE", help_heading = "Files")]
+    input: Option<PathBuf>,
+
+    /// The input's encoding, such as shift_jis [default: UTF-8, UTF-16 or Windows-1252, as found]
+    #[arg(long, value_name = "NAME", value_parser = values::encoding, help_heading = "Files")]
+    #[arg(conflicts_with = "targets")]
+    pub encoding: Option<&'static Encoding>,
+
+    /// Write to this file rather than to standard output
+    #[arg(long, value_name = "FILE", help_heading = "Files")]
+    output: Option<PathBuf>,
+
+    /// How to write the results [default: by the extension of --output, else text]
+    #[arg(long, ignore_case = true, help_heading = "Files")]
+    format: Option<Format>,
+
+    #[command(flatten)]
+    pub credentials: Credentials,
+
+    #[command(flatten, next_help_heading = "Solving in this process")]
+    pub engine: EngineArgs,
+}
+
+impl Args {
+    /// The query that each row completes.
+    pub(super) fn template(&self) -> Query {
+        let wants = |detail| self.details.contains(&detail);
+        Query {
+            game: self.game.unwrap_or_default().into(),
+            target: String::new(),
+            position: self.position.clone().unwrap_or_default(),
+            multipliers: self.range.clone().or_else(|| self.set.clone()),
+            details: (!self.details.is_empty()).then(|| Details {
+                factorization: wants(Detail::Factorization),
+                moves: wants(Detail::Moves),
+                line: wants(Detail::Line),
+                bands: wants(Detail::Bands),
+                explanation: wants(Detail::Explanation),
+            }),
+            known_factors: self.known_factors.clone(),
+            budget_ms: self
+                .budget
+                .map_or(0, |time| time.as_millis().try_into().unwrap_or(u32::MAX)),
+        }
+    }
+
+    /// `None` if the targets are arguments.
+    pub(super) fn input(&self) -> Option<&Path> {
+        self.targets.is_empty().then(|| self.input.as_deref().unwrap_or(Path::new("-")))
+    }
+
+    /// `None` stands for standard output.
+    pub(super) fn output(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| path.as_os_str() != "-")
+    }
+
+    pub(super) fn format(&self) -> Format {
+        let by_extension = || {
+            let extension = self.output()?.extension()?.to_str()?;
+            clap::ValueEnum::from_str(extension, true).ok()
+        };
+        self.format.or_else(by_extension).unwrap_or(Format::Text)
+    }
+}

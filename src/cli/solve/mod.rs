@@ -1,0 +1,101 @@
+//! `mulgame solve`: answers targets from the command line, or a file of any length.
+//!
+//! `input` turns a file into blocks of rows, on a thread of its own. `answers` takes a few blocks
+//! at a time through the backend, and has `output` print each result. This thread writes them in
+//! order. Every queue between them is bounded, and so is the memory.
+
+mod answers;
+mod args;
+mod call;
+mod files;
+mod input;
+mod number;
+mod output;
+mod progress;
+mod row;
+mod values;
+
+use std::ffi::OsString;
+use std::pin::pin;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use futures_util::{StreamExt, TryStreamExt, stream};
+
+pub use args::Args;
+pub use input::read_rows;
+pub use values::parse_flag_values;
+
+use super::backend::Backend;
+use super::client::Remote;
+use super::{block_on, exit_code, logging};
+use crate::engine::{CacheScope, Config};
+use crate::grpc::Solver;
+use answers::Job;
+use files::{Input, Output};
+use output::Printer;
+use progress::Progress;
+use row::{Origin, Row};
+
+/// Enough for the costly targets that one run repeats. A long file would fill any cache.
+const CACHE_BYTES: u64 = 16 << 20;
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    logging::warnings_only();
+    let config = Config {
+        cache_bytes: CACHE_BYTES,
+        // Most 64-bit targets cost less to settle than to insert.
+        cache_scope: CacheScope::Costly,
+        max_budget: Duration::MAX,
+        ..args.engine.config()?
+    };
+    let input = args.input().map(Input::open).transpose()?;
+    block_on(config.workers, async {
+        let origin = if input.is_some() { Origin::File } else { Origin::Arguments };
+        let job = Arc::new(Job {
+            backend: backend(args, config).await?,
+            template: args.template(),
+            printer: Printer { format: args.format(), details: args.details.clone(), origin },
+            retry_for: args.retry_for,
+            progress: Progress::new(input.as_ref(), args.output().is_none()),
+        });
+        let result = solve(&job, args, input).await;
+        job.progress.clear();
+        job.backend.close().await;
+        result
+    })
+}
+
+async fn backend(args: &Args, config: Config) -> Result<Backend> {
+    let Some(server) = &args.server else {
+        ensure!(!args.credentials.any(), "the TLS and token flags need a --server");
+        return Ok(Backend::Local(Solver::over(args.engine.open(config).await?)));
+    };
+    Backend::connect(Remote::new(server, &args.credentials)?).await
+}
+
+async fn solve(job: &Arc<Job>, args: &Args, input: Option<Input>) -> Result<ExitCode> {
+    let mut blocks = match &input {
+        Some(input) => input.blocks(args.encoding, job.progress.clone()).boxed(),
+        None => stream::iter([Ok(args.targets.iter().zip(1..).map(argument).collect())]).boxed(),
+    };
+    // An input that cannot be read at all leaves an earlier output as it was.
+    let first = blocks.try_next().await?;
+    let mut output = Output::create(args.output(), input.as_ref())?;
+    job.progress.around_output(|| output.write(job.printer.header().as_bytes()))?;
+
+    let blocks = stream::iter(first.map(Ok)).chain(blocks.fuse());
+    let mut pieces = pin!(answers::in_order(Arc::clone(job), blocks));
+    let mut tally = job.progress.tally();
+    while let Some(piece) = pieces.try_next().await? {
+        job.progress.around_output(|| output.write(&piece.text))?;
+        tally.add(&piece);
+    }
+    Ok(exit_code(tally.finish()))
+}
+
+fn argument((target, place): (&OsString, u64)) -> Row {
+    Row::of_target(place, &target.to_string_lossy())
+}

@@ -1,0 +1,128 @@
+//! Prints each row's result, in one of three formats.
+
+mod csv;
+mod json;
+mod text;
+
+use std::fmt::Display;
+use std::io;
+use std::ops::AddAssign;
+
+use super::row::{Origin, Row};
+use crate::grpc::wire::proto::{Outcome, Verdict};
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Csv,
+    #[value(alias = "ndjson")]
+    Jsonl,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Detail {
+    Moves,
+    Line,
+    Bands,
+    Explanation,
+    Factorization,
+}
+
+/// The results of consecutive rows, ready to write.
+#[derive(Default)]
+pub struct Piece {
+    pub text: Vec<u8>,
+    pub counts: Counts,
+    pub errors: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Counts {
+    pub first: u64,
+    pub second: u64,
+    pub ties: u64,
+    pub failed: u64,
+}
+
+impl Counts {
+    pub fn rows(&self) -> u64 {
+        self.first + self.second + self.ties + self.failed
+    }
+}
+
+impl AddAssign for Counts {
+    fn add_assign(&mut self, other: Self) {
+        self.first += other.first;
+        self.second += other.second;
+        self.ties += other.ties;
+        self.failed += other.failed;
+    }
+}
+
+pub struct Printer {
+    pub format: Format,
+    pub details: Vec<Detail>,
+    pub origin: Origin,
+}
+
+impl Printer {
+    pub fn header(&self) -> String {
+        if self.format == Format::Csv { csv::header(&self.details) } else { String::new() }
+    }
+
+    pub fn place(&self, row: &Row) -> String {
+        match self.origin {
+            Origin::Arguments => format!("argument {}", row.place),
+            Origin::File => format!("line {}", row.place),
+        }
+    }
+
+    #[inline]
+    pub fn verdict(&self, piece: &mut Piece, row: &Row, verdict: &Verdict) -> io::Result<()> {
+        match verdict.outcome() {
+            Outcome::FirstPlayerWins => piece.counts.first += 1,
+            Outcome::SecondPlayerWins => piece.counts.second += 1,
+            Outcome::Tie => piece.counts.ties += 1,
+            Outcome::Unspecified => {
+                return self.error(piece, row, "the outcome is of an unknown kind");
+            }
+        }
+        self.print(&mut piece.text, row, Ok(verdict))
+    }
+
+    pub fn error(&self, piece: &mut Piece, row: &Row, cause: impl Display) -> io::Result<()> {
+        let message = format!("{}: {cause}", self.place(row)).replace(char::is_control, " ");
+        // A person who typed the targets reads their errors on standard error.
+        if (self.format, self.origin) != (Format::Text, Origin::Arguments) {
+            self.print(&mut piece.text, row, Err(&message))?;
+        }
+        piece.counts.failed += 1;
+        piece.errors.push(message);
+        Ok(())
+    }
+
+    #[inline]
+    fn print(
+        &self,
+        out: &mut Vec<u8>,
+        row: &Row,
+        result: Result<&Verdict, &str>,
+    ) -> io::Result<()> {
+        match self.format {
+            Format::Text => text::print(out, row, result, &self.details),
+            Format::Csv => csv::print(out, row, result, &self.details),
+            Format::Jsonl => json::print(out, row, result, &self.details),
+        }
+    }
+}
+
+/// An outcome as CSV and JSON Lines give it.
+fn keyword(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::FirstPlayerWins => "first",
+        Outcome::SecondPlayerWins => "second",
+        Outcome::Tie => "tie",
+        Outcome::Unspecified => "",
+    }
+}
