@@ -55,7 +55,7 @@ pub mod internals {
     pub use crate::cli::main;
     pub use crate::cli::solve::{parse_flag_values, read_rows};
     pub use crate::engine::Reason;
-    pub use crate::factor::is_prime_u64;
+    pub use crate::factor::{Factorization, Kernel, Number, Step, Stint, is_prime_u64};
     pub use crate::game::{Limits, Method, by_search};
     pub use crate::grpc::wire::proto::solver_service_server;
     pub use crate::grpc::wire::{RequestLimits, parse_number};
