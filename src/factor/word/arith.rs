@@ -45,3 +45,13 @@ pub const fn is_jacobi_negative(mut a: u64, mut n: u64) -> bool {
     }
     negative && n == 1
 }
+
+/// The positions of the set bits, ascending.
+#[inline]
+pub fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let position = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        position
+    })
+}

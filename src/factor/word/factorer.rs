@@ -1,11 +1,16 @@
 //! Drives entries through primality tests and splits.
 
+use super::arith::set_bits;
+use super::ecm::Curves;
 use super::factors::WordFactors;
 use super::kernel::Kernel;
+use super::plan::Plan;
 use super::primality::{BaseTwoTest, LucasTest};
+use super::queues::{Group, Queues, Stage, Task};
 use super::rho;
 use super::ring::MAX_LANES;
 use super::trial::{self, LeastPrime, Screen};
+use super::tuning::{FIRST_ROUNDS, LEVEL_BY_ROUND, LEVELS, MAX_ROUNDS};
 
 /// How much work [`WordFactorer::refine`] may spend on an entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,12 +27,14 @@ pub enum Effort {
 pub struct WordFactorer {
     kernel: Kernel,
     scratch: Box<trial::Scratch>,
+    queues: Queues,
+    group: Group,
 }
 
 impl WordFactorer {
     /// A factorer that computes with `kernel`.
     pub fn new(kernel: Kernel) -> Self {
-        Self { kernel, scratch: Box::default() }
+        Self { kernel, scratch: Box::default(), queues: Queues::default(), group: Group::default() }
     }
 
     /// Appends an entry for each nonzero target, after trial division and a test for powers.
@@ -36,32 +43,18 @@ impl WordFactorer {
     }
 
     /// Refines each entry until it is `settled` or complete, or `effort` is spent.
+    ///
+    /// `settled` gets an entry's index, and is asked before any work and after each thing learned.
     pub fn refine(
         &mut self,
         work: &mut [WordFactors],
         effort: Effort,
-        mut settled: impl FnMut(usize, &WordFactors) -> bool,
+        settled: impl FnMut(usize, &WordFactors) -> bool,
     ) {
-        for (index, entry) in work.iter_mut().enumerate() {
-            while !settled(index, entry) {
-                if let Some(part) = entry.first_untested() {
-                    let moduli = [entry.part(part).base; MAX_LANES];
-                    let is_prime = self.kernel.run(&moduli, BaseTwoTest) != 0
-                        && self.kernel.run(&moduli, LucasTest) != 0;
-                    entry.set_primality(part, is_prime);
-                } else if let Some(part) = entry.first_composite() {
-                    let base = entry.part(part).base;
-                    let divisor = match (effort, u32::try_from(base)) {
-                        (Effort::Primality, _) | (Effort::FirstRound, Err(_)) => break,
-                        (_, Ok(base)) => self.kernel.divide(LeastPrime(base)),
-                        (Effort::Unlimited, Err(_)) => rho::find_divisor(base),
-                    };
-                    entry.split(part, divisor);
-                } else {
-                    break;
-                }
-            }
-        }
+        // A `settled` that panicked may have left tasks behind.
+        self.queues.clear();
+        let Self { kernel, queues, group, .. } = self;
+        Refinement { kernel: *kernel, queues, work, effort, settled }.run(group);
     }
 
     /// Appends the complete factorization of each nonzero target.
@@ -70,4 +63,126 @@ impl WordFactorer {
         self.kernel.divide(Screen { targets, deep: true, scratch: &mut self.scratch, out });
         self.refine(&mut out[start..], Effort::Unlimited, |_, _| false);
     }
+}
+
+/// One call of [`WordFactorer::refine`]. An entry has at most one task at a time, so the part that a
+/// task names cannot change while it waits.
+struct Refinement<'a, F> {
+    kernel: Kernel,
+    queues: &'a mut Queues,
+    work: &'a mut [WordFactors],
+    effort: Effort,
+    settled: F,
+}
+
+impl<F: FnMut(usize, &WordFactors) -> bool> Refinement<'_, F> {
+    fn run(mut self, group: &mut Group) {
+        for entry in 0..self.work.len() {
+            self.advance(entry);
+        }
+        while let Some(stage) = self.queues.take(self.kernel.max_lanes(), group) {
+            match stage {
+                Stage::BaseTwo | Stage::Lucas => self.test_primality(stage, group),
+                Stage::Ecm { level } => self.run_curves(level, group),
+            }
+        }
+    }
+
+    /// Queues the next task of an entry that is new or has changed, unless it is settled.
+    #[inline(always)]
+    fn advance(&mut self, entry: usize) {
+        let factors = &self.work[entry];
+        if (self.settled)(entry, factors) {
+            return;
+        }
+        if let Some(part) = factors.first_untested() {
+            self.queues.push(Stage::BaseTwo, Task { n: factors.part(part).base, entry, part });
+        } else if let Some(part) = factors.first_composite() {
+            self.schedule_split(Task { n: factors.part(part).base, entry, part });
+        }
+    }
+
+    fn schedule_split(&mut self, task: Task) {
+        let rounds = self.work[task.entry].rounds;
+        match (self.effort, u32::try_from(task.n)) {
+            (Effort::Primality, _) => {}
+            (_, Ok(small)) => self.split(task, self.kernel.divide(LeastPrime(small))),
+            (Effort::FirstRound, _) if rounds >= FIRST_ROUNDS => {}
+            _ if rounds >= MAX_ROUNDS => self.split(task, rho::find_divisor(task.n)),
+            _ => self.queues.push(Stage::Ecm { level: level(task.n, rounds) }, task),
+        }
+    }
+
+    fn split(&mut self, task: Task, divisor: u64) {
+        self.work[task.entry].split(task.part, divisor);
+        self.advance(task.entry);
+    }
+
+    fn test_primality(&mut self, stage: Stage, group: &mut Group) {
+        // For one modulus, scalar code has the lower latency.
+        let lanes =
+            if group.tasks.len() == 1 { 1 } else { self.kernel.lanes_for(group.tasks.len()) };
+        let moduli = group.spread(lanes);
+        let passed = match stage {
+            Stage::BaseTwo => self.kernel.run(lanes, moduli, BaseTwoTest),
+            _ => self.kernel.run(lanes, moduli, LucasTest),
+        };
+        // Two loops, because a branch on each lane's result would be unpredictable.
+        let all = u64::MAX >> (64 - group.tasks.len());
+        for lane in set_bits(all & !u64::from(passed)) {
+            self.conclude(group.tasks[lane], false);
+        }
+        for lane in set_bits(all & u64::from(passed)) {
+            match stage {
+                Stage::BaseTwo => self.queues.push(Stage::Lucas, group.tasks[lane]),
+                _ => self.conclude(group.tasks[lane], true),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn conclude(&mut self, task: Task, is_prime: bool) {
+        self.work[task.entry].set_primality(task.part, is_prime);
+        self.advance(task.entry);
+    }
+
+    /// Runs a round of ECM. Spare lanes try further curves on the same numbers.
+    fn run_curves(&mut self, level: usize, group: &mut Group) {
+        let count = group.tasks.len();
+        let lanes = self.kernel.lanes_for(count);
+        let mut sigmas = [0; MAX_LANES];
+        for (first_lane, task) in group.tasks.iter().enumerate() {
+            for (copy, lane) in (first_lane..lanes).step_by(count).enumerate() {
+                sigmas[lane] = sigma(self.work[task.entry].rounds, copy);
+            }
+        }
+        let curves = Curves { plan: Plan::of_level(level), sigmas: &sigmas };
+        let divisors = self.kernel.run(lanes, group.spread(lanes), curves);
+
+        for (first_lane, &task) in group.tasks.iter().enumerate() {
+            self.work[task.entry].rounds += 1;
+            let mut found = divisors[first_lane..lanes].iter().step_by(count);
+            if let Some(&divisor) = found.clone().find(|&&divisor| 1 < divisor && divisor < task.n)
+            {
+                self.split(task, divisor);
+            } else if level <= LEVEL_BY_ROUND[0] && found.any(|&divisor| divisor == task.n) {
+                // Even a cheap curve found every prime at once, so they are very likely all small.
+                self.split(task, rho::find_divisor(task.n));
+            } else {
+                self.schedule_split(task);
+            }
+        }
+    }
+}
+
+/// The level of the next curve on `n`.
+fn level(n: u64, rounds: u8) -> usize {
+    let scheduled = LEVEL_BY_ROUND[usize::from(rounds).min(LEVEL_BY_ROUND.len() - 1)];
+    scheduled.min(LEVELS.iter().filter(|level| level.enough_for_bits <= n.ilog2()).count())
+}
+
+/// A curve of its own for each round and each copy of a number within it. The very first, 11, has
+/// orders with more factors of 2 than the others.
+fn sigma(round: u8, copy: usize) -> u64 {
+    11 + u64::from(round) + u64::from(MAX_ROUNDS) * copy as u64
 }

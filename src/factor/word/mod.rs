@@ -5,14 +5,19 @@
 //! once, over [`ring::Ring`], and a [`Kernel`] supplies the arithmetic for one kind of CPU.
 
 mod arith;
+mod ecm;
 mod factorer;
 mod factors;
 mod kernel;
+mod plan;
 mod power;
 mod primality;
 mod primes;
+mod queues;
 mod rho;
 mod ring;
+#[cfg(test)]
+mod tests;
 mod trial;
 mod tuning;
 

@@ -13,6 +13,23 @@ pub type Words = [u64; MAX_LANES];
 /// A bit for each lane.
 pub type LaneMask = u32;
 
+/// The bits that a vector multiplier takes from each factor.
+pub const LIMB_BITS: u32 = 52;
+
+/// The size of a modulus. Those that share a ring have the same width.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Width {
+    OneLimb,
+    TwoLimbs,
+}
+
+impl Width {
+    #[inline]
+    pub fn of(n: u64) -> Self {
+        if n >> LIMB_BITS == 0 { Self::OneLimb } else { Self::TwoLimbs }
+    }
+}
+
 /// The integers modulo an odd number above 2^20 in each lane.
 ///
 /// A ring may reduce lazily, which limits how results combine. The results of `residue`, `mul` and

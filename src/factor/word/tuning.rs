@@ -12,6 +12,37 @@ pub const SCREEN_CHUNK: usize = 128;
 /// The moduli that scalar code interleaves to keep the multiplier busy.
 pub const SCALAR_LANES: usize = 4;
 
+/// The vectors that the IFMA kernel interleaves.
+#[cfg(target_arch = "x86_64")]
+pub const IFMA_VECTORS: usize = 4;
+
+/// The bounds of one ECM curve.
+pub struct Level {
+    /// Stage 1 covers the prime powers up to this.
+    pub b1: usize,
+    /// Stage 2 covers one more prime, up to about this.
+    pub b2: usize,
+    /// The giant step of stage 2, a multiple of 6.
+    pub stride: usize,
+    /// A composite of up to this many bits has a prime too small to need a higher level.
+    pub enough_for_bits: u32,
+}
+
+pub const LEVELS: [Level; 6] = [
+    Level { b1: 13, b2: 520, stride: 60, enough_for_bits: 36 },
+    Level { b1: 27, b2: 1080, stride: 90, enough_for_bits: 44 },
+    Level { b1: 47, b2: 2100, stride: 120, enough_for_bits: 50 },
+    Level { b1: 85, b2: 5100, stride: 210, enough_for_bits: 56 },
+    Level { b1: 140, b2: 8400, stride: 210, enough_for_bits: 60 },
+    Level { b1: 180, b2: 10800, stride: 210, enough_for_bits: 64 },
+];
+
+/// The level of each round of ECM, cheap first since most numbers have a small prime. The last repeats.
+pub const LEVEL_BY_ROUND: [usize; 6] = [1, 2, 3, 3, 4, 5];
+
+/// A composite that survives this many rounds of ECM goes to rho, which always ends.
+pub const MAX_ROUNDS: u8 = 200;
+
 /// Rho takes this many steps between gcds.
 pub const RHO_STEPS_PER_GCD: u64 = 64;
 

@@ -1,14 +1,26 @@
 //! The arithmetic for each kind of CPU, and the choice among them at run time.
 
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+mod ifma;
 pub mod scalar;
 
 use std::ffi::OsStr;
 use std::{env, error, fmt};
 
 use self::scalar::{Interleaved, Portable};
-use super::ring::{Algorithm, Words};
+use super::ring::{Algorithm, MAX_LANES, Words};
 use super::trial::Division;
 use super::tuning::SCALAR_LANES;
+#[cfg(target_arch = "x86_64")]
+use {
+    self::avx2::Avx2,
+    self::ifma::{Ifma, VECTOR_LANES},
+    super::tuning::IFMA_VECTORS,
+};
 
 const VARIABLE: &str = "MULGAME_KERNEL";
 
@@ -18,6 +30,11 @@ pub struct Kernel(Instructions);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Instructions {
+    #[cfg(target_arch = "x86_64")]
+    Ifma(Ifma),
+    /// Vector trial division, and scalar rings.
+    #[cfg(target_arch = "x86_64")]
+    Avx2(Avx2),
     Scalar,
 }
 
@@ -40,30 +57,74 @@ impl Kernel {
 
     /// The kernels that this CPU can run, fastest first.
     pub fn available() -> Vec<Self> {
-        vec![Self(Instructions::Scalar)]
+        let candidates = [
+            #[cfg(target_arch = "x86_64")]
+            Ifma::detect().map(Instructions::Ifma),
+            #[cfg(target_arch = "x86_64")]
+            Avx2::detect().map(Instructions::Avx2),
+            Some(Instructions::Scalar),
+        ];
+        candidates.into_iter().flatten().map(Self).collect()
     }
 
     /// Whether this kernel multiplies with AVX-512 IFMA.
     pub fn has_ifma(self) -> bool {
-        false
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Ifma(_) => true,
+            _ => false,
+        }
     }
 
     fn name(self) -> &'static str {
         match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Ifma(_) => "ifma",
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx2(_) => "avx2",
             Instructions::Scalar => "scalar",
         }
     }
 
+    /// Runs `division` with this kernel's trial division.
     pub(super) fn divide<D: Division>(self, division: D) -> D::Output {
-        division.run(Portable)
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Ifma(cpu) => cpu.divide(division),
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx2(cpu) => cpu.divide(division),
+            Instructions::Scalar => division.run(Portable),
+        }
     }
 
-    pub(super) fn lanes(self) -> usize {
-        SCALAR_LANES
+    /// The lanes of the widest ring, which does the most work in a given time.
+    pub(super) fn max_lanes(self) -> usize {
+        self.lanes_for(MAX_LANES)
     }
 
-    pub(super) fn run<A: Algorithm>(self, moduli: &Words, algorithm: A) -> A::Output {
-        algorithm.run(&Interleaved::<SCALAR_LANES>::new(moduli))
+    /// The lanes of the ring for `count` moduli. A few get a narrow one, which finishes sooner.
+    pub(super) fn lanes_for(self, count: usize) -> usize {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Ifma(_) if count > VECTOR_LANES => IFMA_VECTORS * VECTOR_LANES,
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Ifma(_) => VECTOR_LANES,
+            _ if count > 1 => SCALAR_LANES,
+            _ => 1,
+        }
+    }
+
+    /// Runs `algorithm` on the first `lanes` moduli, which have one [`Width`](super::ring::Width).
+    /// `lanes` is 1 or comes from [`Self::lanes_for`].
+    pub(super) fn run<A: Algorithm>(self, lanes: usize, moduli: &Words, algorithm: A) -> A::Output {
+        match self.0 {
+            _ if lanes == 1 => algorithm.run(&Interleaved::<1>::new(moduli)),
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Ifma(cpu) if lanes == VECTOR_LANES => cpu.run::<1, A>(moduli, algorithm),
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Ifma(cpu) => cpu.run::<IFMA_VECTORS, A>(moduli, algorithm),
+            _ => algorithm.run(&Interleaved::<SCALAR_LANES>::new(moduli)),
+        }
     }
 }
 
@@ -88,3 +149,23 @@ impl fmt::Display for KernelError {
 }
 
 impl error::Error for KernelError {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_kernel_is_chosen_by_its_name_and_the_fastest_by_none() {
+        for kernel in Kernel::available() {
+            assert_eq!(Kernel::named(kernel.to_string().as_ref()), Ok(kernel));
+        }
+        assert_eq!(Kernel::named("".as_ref()), Ok(Kernel::fastest()));
+    }
+
+    #[test]
+    fn an_unknown_name_is_escaped_in_its_error() {
+        let message = Kernel::named("gpu\n".as_ref()).unwrap_err().to_string();
+        assert!(message.starts_with(r#"MULGAME_KERNEL is "gpu\n""#), "{message}");
+        assert!(message.ends_with("scalar"), "{message}");
+    }
+}

@@ -1,0 +1,149 @@
+//! The steps of one ECM curve, worked out once for each pair of bounds.
+//!
+//! A Montgomery curve can add two points only if their difference is known, so multiples are reached
+//! by Lucas chains (Montgomery, "Evaluating recurrences of form X(m+n) = f(X(m), X(n), X(m-n)) via
+//! Lucas chains", 1983).
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use super::arith::gcd;
+use super::primes::primes_below;
+use super::tuning::{LEVELS, Level};
+
+/// Stage 1 cycles through this many slots, which is more than its longest chain needs.
+const CHAIN_SLOTS: u8 = 16;
+
+/// Computes the point in slot `to` from those in other slots. The first point is in slot 0.
+#[derive(Clone, Copy)]
+pub enum Step {
+    Double { to: u8, point: u8 },
+    Add { to: u8, left: u8, right: u8, difference: u8 },
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub slot_count: usize,
+    pub steps: Vec<Step>,
+    /// The slots of the points that stage 2 compares. The first is Q, the result of stage 1.
+    pub compared: Vec<u8>,
+    /// Indices into `compared` of the points iD * Q and j * Q, wherever iD ± j holds a prime.
+    pub pairs: Vec<[u8; 2]>,
+}
+
+impl Plan {
+    /// The plan for one of [`LEVELS`].
+    pub fn of_level(level: usize) -> &'static Self {
+        static PLANS: [OnceLock<Plan>; LEVELS.len()] = [const { OnceLock::new() }; _];
+        PLANS[level].get_or_init(|| {
+            let mut plan = Self::default();
+            let q = plan.add_stage_one(LEVELS[level].b1);
+            plan.add_stage_two(q, &LEVELS[level]);
+            plan
+        })
+    }
+
+    /// Multiplies by each prime power up to `b1`. Returns the slot of the result.
+    fn add_stage_one(&mut self, b1: usize) -> u8 {
+        let mut slot = 0;
+        for prime in primes_below(b1 + 1) {
+            // The curves' orders are multiples of 12, so they have room for higher powers of 2 and 3.
+            let bound = b1
+                * match prime {
+                    2 => 4,
+                    3 => 3,
+                    _ => 1,
+                };
+            let chain = shortest_chain(prime);
+            for _ in 0..bound.ilog(prime) {
+                let mut multiples = Multiples::new(slot, &mut self.steps);
+                for &(larger, smaller) in &chain {
+                    slot = (slot + 1) % CHAIN_SLOTS;
+                    multiples.add_into(slot, larger, smaller);
+                }
+            }
+        }
+        slot
+    }
+
+    /// Covers each prime from `b1` to `b2` as a giant step, a multiple of `stride`, ± a baby step.
+    fn add_stage_two(&mut self, q: u8, &Level { b1, b2, stride, .. }: &Level) {
+        let mut multiples = Multiples::new(q, &mut self.steps);
+        for (larger, smaller) in [(1, 1), (2, 1), (3, 2), (3, 3)] {
+            multiples.add(larger, smaller);
+        }
+        // Two neighbours of half the stride add up to it, and their difference is 2 or 4.
+        let (half, gap) = (stride / 2, 1 + stride / 2 % 2);
+        for j in (7..=half + gap).filter(|j| matches!(j % 6, 1 | 5)) {
+            multiples.add(j - 6, 6);
+        }
+        multiples.add(gap, gap);
+        multiples.add(half + gap, half - gap);
+        let giant_count = (b2 + half - 1) / stride;
+        for i in 2..=giant_count {
+            multiples.add(i.div_ceil(2) * stride, i / 2 * stride);
+        }
+
+        self.slot_count = usize::from(multiples.next_slot());
+
+        let babies: Vec<_> = (1..half).filter(|&j| gcd(stride as u64, j as u64) == 1).collect();
+        let giants = (1..=giant_count).map(|i| i * stride);
+        self.compared = babies.iter().copied().chain(giants).map(|k| multiples.slots[&k]).collect();
+        for prime in primes_below(giant_count * stride + half).filter(|&p| p > b1.max(half)) {
+            let i = (prime + half) / stride;
+            let baby = babies.partition_point(|&j| j < prime.abs_diff(i * stride));
+            self.pairs.push([(babies.len() + i - 1) as u8, baby as u8]);
+        }
+        self.pairs.sort_unstable();
+        self.pairs.dedup();
+    }
+}
+
+/// The known multiples of one point, and the steps that make more.
+struct Multiples<'a> {
+    slots: BTreeMap<usize, u8>,
+    steps: &'a mut Vec<Step>,
+}
+
+impl<'a> Multiples<'a> {
+    fn new(slot: u8, steps: &'a mut Vec<Step>) -> Self {
+        Self { slots: BTreeMap::from([(1, slot)]), steps }
+    }
+
+    /// Makes the multiple `a + b`, if it is new, in a slot that is never reused.
+    fn add(&mut self, a: usize, b: usize) {
+        if !self.slots.contains_key(&(a + b)) {
+            self.add_into(self.next_slot(), a, b);
+        }
+    }
+
+    fn next_slot(&self) -> u8 {
+        CHAIN_SLOTS + self.slots.len() as u8 - 1
+    }
+
+    fn add_into(&mut self, to: u8, a: usize, b: usize) {
+        let (left, right) = (self.slots[&a], self.slots[&b]);
+        self.steps.push(if a == b {
+            Step::Double { to, point: left }
+        } else {
+            Step::Add { to, left, right, difference: self.slots[&a.abs_diff(b)] }
+        });
+        self.slots.insert(a + b, to);
+    }
+}
+
+/// The sums that lead from 1 to `prime`, along the shortest run of Euclid's subtractions.
+///
+/// Undoing a subtraction turns (a, b) into (a + b, a) or (a + b, b), whose difference was the other
+/// of the two, so it is always known.
+fn shortest_chain(prime: usize) -> Vec<(usize, usize)> {
+    let chain_through = |smaller: usize| {
+        let mut sums = vec![(prime - smaller, smaller)];
+        while let Some(&(a, b)) = sums.last().filter(|(a, b)| a != b) {
+            sums.push(((a - b).max(b), (a - b).min(b)));
+        }
+        sums.reverse();
+        sums
+    };
+    (1..=prime / 2).map(chain_through).min_by_key(Vec::len).expect("a prime is at least 2")
+}
