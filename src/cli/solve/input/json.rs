@@ -10,9 +10,11 @@ use serde_json::value::RawValue;
 use crate::cli::solve::number::Comma;
 use crate::cli::solve::row::{Field, Fields, Row};
 
+pub const ADVICE: &str = "JSON must have one object a line, as `jq -c '.[]'` prints an array";
+
 /// `ignore` hears of each key that means nothing.
 pub fn row(text: &str, line: u64, ignore: impl FnMut(&str)) -> Row {
-    let mut parser = serde_json::Deserializer::from_str(text);
+    let mut parser = serde_json::Deserializer::from_str(text.strip_suffix(',').unwrap_or(text));
     match parser.deserialize_map(Object { ignore }).and_then(|texts| parser.end().map(|()| texts)) {
         Ok(texts) => Row::new(
             line,
@@ -22,7 +24,7 @@ pub fn row(text: &str, line: u64, ignore: impl FnMut(&str)) -> Row {
         Err(error) => {
             // serde_json counts lines from this one.
             let cause = error.to_string().replace(" at line 1 column ", " at column ");
-            Row::malformed(line, "", format_args!("{cause}; each line must be one JSON object"))
+            Row::malformed(line, "", format_args!("{cause} ({ADVICE})"))
         }
     }
 }

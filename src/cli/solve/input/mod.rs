@@ -26,6 +26,8 @@ use warnings::Warnings;
 const MAX_BLOCK_ROWS: usize = 4096;
 /// How many lines of text may stand above a header.
 const MAX_TITLE_LINES: usize = 100;
+/// Comes along with text that is copied from Markdown.
+const FENCE: &str = "```";
 
 pub struct Reader<R, W> {
     lines: Lines<R>,
@@ -124,15 +126,19 @@ impl<W: FnMut(&str)> Parser<W> {
                 Err(BadQuote::StillOpen) if !is_last => return Ok(None),
                 Err(bad_quote) => Some(Row::malformed(number, "", bad_quote)),
             },
-            _ if is_blank(line) => None,
+            _ if is_blank(line) || is_remark(line) => None,
             Layout::List => Some(listed(line, number)),
             Layout::Json => {
                 Some(json::row(trim(line), number, |key| self.warnings.ignored(key, number)))
             }
             Layout::Unknown => return self.find_layout(text, line, number, is_last, rows),
         };
-        if let Some(row) = row
-            && (row.is_readable() || !self.adopt_later_header(&text[..extent.bytes], number)?)
+        let Some(row) = row else { return Ok(Some(extent)) };
+        if row.is_readable() {
+            self.warnings.check_id(&row.id, number);
+            rows.push(row);
+        } else if !line.starts_with(FENCE)
+            && !self.adopt_later_header(&text[..extent.bytes], number)?
         {
             rows.push(row);
         }
@@ -201,6 +207,11 @@ fn is_blank(line: &str) -> bool {
     line.split(SEPARATORS).all(|cell| matches!(trim(cell), "" | "\"\""))
 }
 
+/// In a table, a line that starts like a comment may be a row with such an id.
+fn is_remark(line: &str) -> bool {
+    [FENCE, "//", "# "].iter().any(|mark| trim(line).starts_with(mark))
+}
+
 /// A line of a list, which a spreadsheet may have quoted or padded with empty cells.
 fn listed(line: &str, number: u64) -> Row {
     let cell = trim(trim(line).trim_end_matches(SEPARATORS));
@@ -209,7 +220,7 @@ fn listed(line: &str, number: u64) -> Row {
     if row.is_readable() {
         row
     } else if cell.starts_with(['[', '{']) {
-        row.with_advice("JSON must have one object a line, as `jq -c '.[]'` prints an array")
+        row.with_advice(json::ADVICE)
     } else if unquoted.is_none() && cell.contains(SEPARATORS) {
         row.with_advice("a table needs a header with a column named target")
     } else {

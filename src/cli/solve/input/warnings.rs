@@ -10,16 +10,17 @@ use crate::grpc::wire::Quoted;
 /// are above it, while "name" is not close enough to "game".
 const SIMILAR: f64 = 0.9;
 
-/// Gives each kind of warning once.
+/// Gives each kind of warning at most once.
 pub struct Warnings<W> {
     warn: W,
     gave_encoding: bool,
     gave_name: bool,
+    gave_total: bool,
 }
 
 impl<W: FnMut(&str)> Warnings<W> {
     pub fn new(warn: W) -> Self {
-        Self { warn, gave_encoding: false, gave_name: false }
+        Self { warn, gave_encoding: false, gave_name: false, gave_total: false }
     }
 
     pub fn not_utf8(&mut self, line: u64) {
@@ -49,6 +50,17 @@ impl<W: FnMut(&str)> Warnings<W> {
             self.give(
                 line,
                 format_args!("{} is ignored; if it is the {field}, name it {field}", Quoted(name)),
+            );
+        }
+    }
+
+    #[inline]
+    pub fn check_id(&mut self, id: &str, line: u64) {
+        let is_total = ["total", "grand total", "sum"].iter().any(|it| id.eq_ignore_ascii_case(it));
+        if is_total && !replace(&mut self.gave_total, true) {
+            self.give(
+                line,
+                format_args!("{} looks like a row of totals, but is answered", Quoted(id)),
             );
         }
     }
