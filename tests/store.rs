@@ -202,6 +202,18 @@ async fn the_factor_command_writes_to_it(site: impl Site) {
     assert!(site.record(&target).ends_with(&format!(" {p} {q}")));
 }
 
+async fn the_solve_command_reads_from_it(site: impl Site) {
+    // Nobody can factor this, so only the store can answer.
+    let [p, q] = prime_pair(512, 5);
+    let target = &p * &q;
+    drop(site.serve().await);
+    site.set_record(&target, &format!("0 {p} {q}"));
+
+    let (store, target) = (site.location(), target.to_string());
+    let solved = run(&["solve", "--game", "exact", "--store", &store, &target], "");
+    assert!(solved.code == Some(0) && solved.stdout.contains("second player wins"), "{solved:?}");
+}
+
 macro_rules! on_both_stores {
     ($($test:ident),* $(,)?) => {$(
         mod $test {
@@ -228,6 +240,7 @@ on_both_stores![
     a_composite_divisor_is_not_taken_for_a_prime,
     a_newer_format_is_refused,
     the_factor_command_writes_to_it,
+    the_solve_command_reads_from_it,
 ];
 
 #[tokio::test]
