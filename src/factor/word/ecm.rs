@@ -21,14 +21,20 @@ impl Algorithm for Curves<'_> {
     #[inline(always)]
     fn run<R: Ring>(self, ring: &R) -> Words {
         let (curve, start) = Curve::suyama(ring, self.sigmas);
-        let mut points = vec![start; self.plan.slot_count];
+        // Slots are first written in order, so none has to be filled beforehand.
+        let mut points = Vec::with_capacity(self.plan.slot_count);
+        points.push(start);
         for &step in &self.plan.steps {
             let at = |slot: u8| &points[usize::from(slot)];
-            match step {
-                Step::Double { to, point } => points[usize::from(to)] = curve.double(at(point)),
+            let (to, point) = match step {
+                Step::Double { to, point } => (to, curve.double(at(point))),
                 Step::Add { to, left, right, difference } => {
-                    points[usize::from(to)] = curve.add(at(left), at(right), at(difference));
+                    (to, curve.add(at(left), at(right), at(difference)))
                 }
+            };
+            match points.get_mut(usize::from(to)) {
+                Some(slot) => *slot = point,
+                None => points.push(point),
             }
         }
         let stage_one = points[usize::from(self.plan.compared[0])].z;

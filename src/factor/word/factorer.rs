@@ -5,12 +5,12 @@ use super::ecm::Curves;
 use super::factors::WordFactors;
 use super::kernel::Kernel;
 use super::plan::Plan;
-use super::primality::{BaseTwoTest, LucasTest};
+use super::primality::{BaseTwoTest, LucasTest, is_lone_prime};
 use super::queues::{Group, Queues, Stage, Task};
 use super::rho;
 use super::ring::MAX_LANES;
 use super::trial::{self, LeastPrime, Screen};
-use super::tuning::{FIRST_ROUNDS, LEVEL_BY_ROUND, LEVELS, MAX_ROUNDS};
+use super::tuning::{FIRST_ROUNDS, LEVEL_BY_ROUND, LEVELS, MAX_ROUNDS, ROUNDS_FOR_SMALL_PRIMES};
 
 /// How much work [`WordFactorer::refine`] may spend on an entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,8 +77,12 @@ struct Refinement<'a, F> {
 
 impl<F: FnMut(usize, &WordFactors) -> bool> Refinement<'_, F> {
     fn run(mut self, group: &mut Group) {
-        for entry in 0..self.work.len() {
-            self.advance(entry);
+        // Screening completes about half of the small targets, so a branch on each would stall.
+        for start in (0..self.work.len()).step_by(u64::BITS as usize) {
+            let entries = self.work[start..].iter().zip(0..u64::BITS);
+            let open =
+                entries.fold(0, |open, (entry, bit)| open | u64::from(!entry.is_complete()) << bit);
+            set_bits(open).for_each(|offset| self.advance(start + offset));
         }
         while let Some(stage) = self.queues.take(self.kernel.max_lanes(), group) {
             match stage {
@@ -119,9 +123,10 @@ impl<F: FnMut(usize, &WordFactors) -> bool> Refinement<'_, F> {
     }
 
     fn test_primality(&mut self, stage: Stage, group: &mut Group) {
-        // For one modulus, scalar code has the lower latency.
-        let lanes =
-            if group.tasks.len() == 1 { 1 } else { self.kernel.lanes_for(group.tasks.len()) };
+        if let [task] = group.tasks[..] {
+            return self.conclude(task, is_lone_prime(task.n));
+        }
+        let lanes = self.kernel.lanes_for(group.tasks.len());
         let moduli = group.spread(lanes);
         let passed = match stage {
             Stage::BaseTwo => self.kernel.run(lanes, moduli, BaseTwoTest),
@@ -165,11 +170,13 @@ impl<F: FnMut(usize, &WordFactors) -> bool> Refinement<'_, F> {
             if let Some(&divisor) = found.clone().find(|&&divisor| 1 < divisor && divisor < task.n)
             {
                 self.split(task, divisor);
-            } else if level <= LEVEL_BY_ROUND[0] && found.any(|&divisor| divisor == task.n) {
-                // Even a cheap curve found every prime at once, so they are very likely all small.
-                self.split(task, rho::find_divisor(task.n));
-            } else {
+            } else if level > LEVEL_BY_ROUND[0] || found.all(|&divisor| divisor == 1) {
                 self.schedule_split(task);
+            } else if self.work[task.entry].rounds < ROUNDS_FOR_SMALL_PRIMES {
+                // Even a cheap curve found every prime at once, so they are very likely all small.
+                self.queues.push(Stage::Ecm { level: 0 }, task);
+            } else {
+                self.split(task, rho::find_divisor(task.n));
             }
         }
     }

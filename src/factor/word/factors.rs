@@ -44,7 +44,8 @@ pub struct WordFactors {
     lows: [u32; SLOTS],
     /// The high half of the last base. No other can have one, or their product would overflow.
     last_high: u32,
-    tags: [Tag; SLOTS],
+    /// A [`Tag`] for each part, as bytes that can also be read all at once.
+    tags: [u8; SLOTS],
     len: u8,
     /// The rounds of ECM spent so far, so that a later refinement does not repeat them.
     pub(super) rounds: u8,
@@ -66,7 +67,7 @@ impl WordFactors {
     /// Whether every base is known to be prime.
     #[inline]
     pub fn is_complete(&self) -> bool {
-        self.first_untested().is_none() && self.first_composite().is_none()
+        self.first_with_kind(|low_bit, high_bit| !(low_bit & high_bit)).is_none()
     }
 
     /// Refines the parts until `divisor`, a divisor of the target, is a product of powers of bases.
@@ -108,7 +109,7 @@ impl WordFactors {
     /// An entry with no parts yet, for screening to fill with [`Self::push`].
     #[inline]
     pub(super) fn empty(target: u64) -> Self {
-        Self { target, lows: [0; SLOTS], last_high: 0, tags: [Tag(0); SLOTS], len: 0, rounds: 0 }
+        Self { target, lows: [0; SLOTS], last_high: 0, tags: [0; SLOTS], len: 0, rounds: 0 }
     }
 
     /// Appends a part whose base exceeds all before it. A part that equals 1 is left out.
@@ -117,7 +118,7 @@ impl WordFactors {
         let slot = usize::from(self.len) % SLOTS;
         self.lows[slot] = base as u32;
         self.last_high = (base >> 32) as u32;
-        self.tags[slot] = Tag::new(exponent, kind);
+        self.tags[slot] = Tag::new(exponent, kind).0;
         self.len += u8::from((base > 1) & (exponent > 0));
     }
 
@@ -125,7 +126,7 @@ impl WordFactors {
     pub(super) fn part(&self, index: usize) -> Part<u64> {
         let high = if index + 1 == usize::from(self.len) { self.last_high } else { 0 };
         let base = u64::from(high) << 32 | u64::from(self.lows[index % SLOTS]);
-        let tag = self.tags[index % SLOTS];
+        let tag = Tag(self.tags[index % SLOTS]);
         Part { base, exponent: tag.exponent(), kind: tag.kind() }
     }
 
@@ -144,7 +145,7 @@ impl WordFactors {
     /// Tests the two kind bits of all tags at once, since a loop over the parts would mispredict.
     #[inline]
     fn first_with_kind(&self, test: impl Fn(u128, u128) -> u128) -> Option<usize> {
-        let tags = u128::from_le_bytes(self.tags.map(|tag| tag.0));
+        let tags = u128::from_le_bytes(self.tags);
         let matches = test(tags, tags >> 1) & u128::from_le_bytes([1; SLOTS]);
         let index = matches.trailing_zeros() as usize / 8;
         (index < usize::from(self.len)).then_some(index)
@@ -160,19 +161,25 @@ impl WordFactors {
 
     #[inline]
     fn set_kind(&mut self, index: usize, kind: Kind) {
-        let tag = &mut self.tags[index % SLOTS];
-        *tag = Tag::new(tag.exponent(), kind);
+        // All the tags are read at once next, which would stall on a store of just one.
+        let shift = 8 * (index % SLOTS);
+        let tags = u128::from_le_bytes(self.tags) & !(3 << shift) | (kind as u128) << shift;
+        self.tags = tags.to_le_bytes();
     }
 
     /// [`Self::learn`] for a proper divisor of one base.
     pub(super) fn split(&mut self, index: usize, divisor: u64) {
         let Part { base, exponent, kind } = self.remove(index);
-        for piece in [divisor, base / divisor] {
-            if kind == Kind::Semiprime {
-                self.insert(Part { base: piece, exponent, kind: Kind::Prime });
-            } else {
-                self.multiply(piece, exponent);
-            }
+        let pieces = [divisor, base / divisor];
+        if kind == Kind::Semiprime {
+            pieces
+                .into_iter()
+                .for_each(|base| self.insert(Part { base, exponent, kind: Kind::Prime }));
+        } else if gcd(pieces[0].max(pieces[1]), pieces[0].min(pieces[1])) == 1 {
+            // Like the base that they came from, they share nothing with the others.
+            pieces.into_iter().for_each(|piece| self.insert_coprime(piece, exponent));
+        } else {
+            pieces.into_iter().for_each(|piece| self.multiply(piece, exponent));
         }
     }
 
@@ -187,10 +194,14 @@ impl WordFactors {
             self.multiply(old.base / common, old.exponent);
             self.multiply(rough / common, exponent);
         } else {
-            let (base, power) = as_power(rough);
-            let kind = if base < LEAST_ROUGH.pow(2) { Kind::Prime } else { Kind::Untested };
-            self.insert(Part { base, exponent: exponent * power, kind });
+            self.insert_coprime(rough, exponent);
         }
+    }
+
+    fn insert_coprime(&mut self, rough: u64, exponent: u32) {
+        let (base, power) = as_power(rough);
+        let kind = if base < LEAST_ROUGH.pow(2) { Kind::Prime } else { Kind::Untested };
+        self.insert(Part { base, exponent: exponent * power, kind });
     }
 
     /// The index of the first base from `least_base` up that shares a factor with `n`, and their gcd.

@@ -18,6 +18,7 @@ mod rho;
 mod ring;
 #[cfg(test)]
 mod tests;
+mod three_bases;
 mod trial;
 mod tuning;
 

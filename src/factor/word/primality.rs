@@ -12,6 +12,7 @@ use super::kernel::scalar::{Interleaved, Portable};
 use super::power::as_power;
 use super::primes::{BLOCKS_64, LEAST_ROUGH};
 use super::ring::{Algorithm, LaneMask, MAX_LANES, Ring, Words};
+use super::three_bases;
 use super::trial::Divider;
 use super::tuning::SCREEN_BLOCKS;
 
@@ -26,12 +27,17 @@ pub fn is_prime_u64(n: u64) -> bool {
             return n == u64::from(block.primes[divisors.trailing_zeros() as usize]);
         }
     }
-    if n < LEAST_ROUGH.pow(2) {
-        return true;
+    n < LEAST_ROUGH.pow(2) || as_power(n) == (n, 1) && is_lone_prime(n)
+}
+
+/// Tests one rough number that is not a square, with the least latency.
+pub fn is_lone_prime(n: u64) -> bool {
+    if let Ok(short) = u32::try_from(n) {
+        return three_bases::is_prime(short);
     }
     let moduli = [n; MAX_LANES];
     let ring = Interleaved::<1>::new(&moduli);
-    as_power(n) == (n, 1) && BaseTwoTest.run(&ring) != 0 && LucasTest.run(&ring) != 0
+    BaseTwoTest.run(&ring) != 0 && LucasTest.run(&ring) != 0
 }
 
 /// With n - 1 = d * 2^s and d odd, passes if 2^d = 1, or 2^(d * 2^r) = -1 for some r < s.

@@ -3,6 +3,8 @@
 //! It screens every target, and splits composites below 2^32, where a vector of primes outruns
 //! every cleverer method.
 
+use std::hint::select_unpredictable;
+
 use super::factors::WordFactors;
 use super::power::as_power;
 use super::primes::{BLOCK_LEN, BLOCKS_32, BLOCKS_64, Block, least_prime_after};
@@ -48,7 +50,8 @@ struct Hit {
     prime: u16,
 }
 
-/// Hits are written this many at a time, whether or not there are so many.
+/// The first block's hits are written this many at a time, whether or not there are so many. A later
+/// block rarely has more than one.
 const HITS_AT_ONCE: usize = 4;
 
 /// Working memory for [`Screen`].
@@ -108,8 +111,14 @@ impl Scratch {
                     count = self.note(count, index, block, divider.divisors_32(target, primes));
                 }
             } else {
-                for block in 0..if deep { DEEP_SCREEN_BLOCKS } else { SCREEN_BLOCKS } {
+                // Loops of a constant length unroll.
+                for block in 0..SCREEN_BLOCKS {
                     count = self.note(count, index, block, divider.divisors_64(target, block));
+                }
+                if deep {
+                    for block in SCREEN_BLOCKS..DEEP_SCREEN_BLOCKS {
+                        count = self.note(count, index, block, divider.divisors_64(target, block));
+                    }
                 }
             }
         }
@@ -120,9 +129,9 @@ impl Scratch {
     #[inline(always)]
     fn note(&mut self, count: usize, target: usize, block: usize, mut divisors: u64) -> usize {
         let new_count = count + divisors.count_ones() as usize;
-        let mut next = count;
+        let (mut next, at_once) = (count, if block == 0 { HITS_AT_ONCE } else { 1 });
         loop {
-            for hit in &mut self.hits[next..next + HITS_AT_ONCE] {
+            for hit in &mut self.hits[next..next + at_once] {
                 let prime = block * BLOCK_LEN + divisors.trailing_zeros() as usize;
                 *hit = Hit { target: target as u16, prime: prime as u16 };
                 divisors &= divisors.wrapping_sub(1);
@@ -130,7 +139,7 @@ impl Scratch {
             if divisors == 0 {
                 return new_count;
             }
-            next += HITS_AT_ONCE;
+            next += at_once;
         }
     }
 
@@ -150,8 +159,14 @@ impl Scratch {
             let (block, slot) = (&BLOCKS_64[prime / BLOCK_LEN], prime % BLOCK_LEN);
             let inverse = block.inverses[slot];
             let (mut rest, mut exponent) = (self.rests[target].wrapping_mul(inverse), 1);
-            while rest.wrapping_mul(inverse) <= block.max_quotients[slot] {
-                (rest, exponent) = (rest.wrapping_mul(inverse), exponent + 1);
+            let divides = |rest: u64| rest.wrapping_mul(inverse) <= block.max_quotients[slot];
+            // A square is common enough that a branch on it would often be mispredicted.
+            loop {
+                exponent += u32::from(divides(rest));
+                rest = select_unpredictable(divides(rest), rest.wrapping_mul(inverse), rest);
+                if !divides(rest) {
+                    break;
+                }
             }
             self.rests[target] = rest;
             let base = block.primes[slot].into();

@@ -12,6 +12,9 @@ pub const SCREEN_CHUNK: usize = 128;
 /// The moduli that scalar code interleaves to keep the multiplier busy.
 pub const SCALAR_LANES: usize = 4;
 
+/// The curves that it interleaves on a lone number. Each spare one may turn out to be wasted.
+pub const LONE_CURVES: usize = 2;
+
 /// The vectors that the IFMA kernel interleaves.
 #[cfg(target_arch = "x86_64")]
 pub const IFMA_VECTORS: usize = 4;
@@ -42,6 +45,9 @@ pub const LEVEL_BY_ROUND: [usize; 6] = [1, 2, 3, 3, 4, 5];
 
 /// A composite that survives this many rounds of ECM goes to rho, which always ends.
 pub const MAX_ROUNDS: u8 = 200;
+
+/// So does one whose primes the cheapest curves still find all at once after this many.
+pub const ROUNDS_FOR_SMALL_PRIMES: u8 = 8;
 
 /// Rho takes this many steps between gcds.
 pub const RHO_STEPS_PER_GCD: u64 = 64;

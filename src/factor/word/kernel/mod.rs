@@ -14,7 +14,7 @@ use std::{env, error, fmt};
 use self::scalar::{Interleaved, Portable};
 use super::ring::{Algorithm, MAX_LANES, Words};
 use super::trial::Division;
-use super::tuning::SCALAR_LANES;
+use super::tuning::{LONE_CURVES, SCALAR_LANES};
 #[cfg(target_arch = "x86_64")]
 use {
     self::avx2::Avx2,
@@ -109,20 +109,20 @@ impl Kernel {
             Instructions::Ifma(_) if count > VECTOR_LANES => IFMA_VECTORS * VECTOR_LANES,
             #[cfg(target_arch = "x86_64")]
             Instructions::Ifma(_) => VECTOR_LANES,
-            _ if count > 1 => SCALAR_LANES,
-            _ => 1,
+            _ if count > LONE_CURVES => SCALAR_LANES,
+            _ => LONE_CURVES,
         }
     }
 
     /// Runs `algorithm` on the first `lanes` moduli, which have one [`Width`](super::ring::Width).
-    /// `lanes` is 1 or comes from [`Self::lanes_for`].
+    /// `lanes` comes from [`Self::lanes_for`].
     pub(super) fn run<A: Algorithm>(self, lanes: usize, moduli: &Words, algorithm: A) -> A::Output {
         match self.0 {
-            _ if lanes == 1 => algorithm.run(&Interleaved::<1>::new(moduli)),
             #[cfg(target_arch = "x86_64")]
             Instructions::Ifma(cpu) if lanes == VECTOR_LANES => cpu.run::<1, A>(moduli, algorithm),
             #[cfg(target_arch = "x86_64")]
             Instructions::Ifma(cpu) => cpu.run::<IFMA_VECTORS, A>(moduli, algorithm),
+            _ if lanes == LONE_CURVES => algorithm.run(&Interleaved::<LONE_CURVES>::new(moduli)),
             _ => algorithm.run(&Interleaved::<SCALAR_LANES>::new(moduli)),
         }
     }

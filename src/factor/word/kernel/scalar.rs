@@ -4,7 +4,7 @@ use std::array;
 use std::hint::select_unpredictable;
 
 use crate::factor::word::arith::{gcd, inverse};
-use crate::factor::word::primes::{BLOCKS_64, Block};
+use crate::factor::word::primes::{BLOCK_LEN, BLOCKS_64, Block};
 use crate::factor::word::ring::{LaneMask, Ring, Words};
 use crate::factor::word::trial::Divider;
 
@@ -15,8 +15,14 @@ pub struct Portable;
 impl Divider for Portable {
     #[inline(always)]
     fn divisors_32(self, n: u32, block: &Block<u32>) -> u64 {
-        let tests = block.inverses.iter().zip(&block.max_quotients).rev();
-        tests.fold(0, |mask, (&inverse, &max)| 2 * mask + u64::from(n.wrapping_mul(inverse) <= max))
+        // A byte for each prime lets the compiler use the vectors that every CPU has.
+        let divides =
+            |i: usize| u8::from(n.wrapping_mul(block.inverses[i]) <= block.max_quotients[i]);
+        let flags: [u8; BLOCK_LEN] = array::from_fn(divides);
+        // The product gathers the low bits of eight bytes in its top byte.
+        let gather =
+            |&eight| (u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+        u64::from_le_bytes(array::from_fn(|i| gather(&flags.as_chunks().0[i])))
     }
 
     #[inline(always)]

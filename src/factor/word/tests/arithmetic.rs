@@ -55,7 +55,7 @@ fn rings_are_exact_at_the_edges_of_each_width() {
     for moduli in all_moduli {
         let starts = moduli.map(|n| rng.u64(..n.min(1 << 32)));
         for kernel in Kernel::available() {
-            for lanes in [1, kernel.lanes_for(2), kernel.max_lanes()] {
+            for lanes in [kernel.lanes_for(1), kernel.lanes_for(3), kernel.max_lanes()] {
                 kernel.run(lanes, &moduli, WorstCase(starts));
             }
         }

@@ -28,12 +28,13 @@ impl Ifma {
             && is_x86_feature_detected!("avx512dq")
             && is_x86_feature_detected!("avx512vpopcntdq")
             && is_x86_feature_detected!("bmi1")
-            && is_x86_feature_detected!("bmi2");
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("popcnt");
         is_supported.then_some(Self(()))
     }
 
     pub fn divide<D: Division>(self, division: D) -> D::Output {
-        #[target_feature(enable = "avx512f,avx512bw,avx512dq,bmi1,bmi2")]
+        #[target_feature(enable = "avx512f,avx512bw,avx512dq,bmi1,bmi2,popcnt")]
         fn enter<D: Division>(cpu: Ifma, division: D) -> D::Output {
             division.run(cpu)
         }
