@@ -2,9 +2,10 @@
 
 #![no_main]
 
-use mulgame::internals::{count, duration, message_size, size};
+use mulgame::internals::{count, duration, message_size, parse_flag_values, size};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
+    parse_flag_values(text.as_bytes());
     if let Ok(count) = count(text) {
         assert_eq!(count.to_string(), text.trim().trim_start_matches(['+', '0']));
     }
