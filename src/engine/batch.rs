@@ -20,19 +20,27 @@ pub struct Batch {
     pub budget: Option<Duration>,
 }
 
+impl Batch {
+    pub fn needs_factors(&self) -> bool {
+        self.game == Game::Exact && self.multipliers == Multipliers::Default
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct BatchAnswer {
     /// One for each target; `None` where it failed.
-    pub outcomes: Vec<Option<(Outcome, Source)>>,
+    pub outcomes: Vec<Option<Outcome>>,
     /// If they were asked for: one for each target, 0 where there is none.
     pub best_moves: Vec<u64>,
     pub errors: Vec<(usize, Error)>,
+    /// The outcomes that came from the cache, once more.
+    pub cached: Vec<Outcome>,
 }
 
 impl BatchAnswer {
     fn blank(len: usize, wants_best_moves: bool) -> Self {
         let best_moves = vec![0; if wants_best_moves { len } else { 0 }];
-        Self { outcomes: vec![None; len], best_moves, errors: Vec::new() }
+        Self { outcomes: vec![None; len], best_moves, ..Self::default() }
     }
 
     fn failed(len: usize, wants_best_moves: bool, error: &Error) -> Self {
@@ -40,7 +48,7 @@ impl BatchAnswer {
         Self { errors, ..Self::blank(len, wants_best_moves) }
     }
 
-    fn set(&mut self, index: usize, outcome: Option<(Outcome, Source)>, best_move: u64) {
+    fn set(&mut self, index: usize, outcome: Option<Outcome>, best_move: u64) {
         self.outcomes[index] = outcome;
         if let Some(slot) = self.best_moves.get_mut(index) {
             *slot = best_move;
@@ -52,6 +60,7 @@ impl BatchAnswer {
             let start = whole.outcomes.len();
             whole.outcomes.extend(slice.outcomes);
             whole.best_moves.extend(slice.best_moves);
+            whole.cached.extend(slice.cached);
             whole.errors.extend(slice.errors.into_iter().map(|(at, error)| (start + at, error)));
             whole
         })
@@ -59,7 +68,7 @@ impl BatchAnswer {
 }
 
 impl Engine {
-    pub async fn solve_batch(self: &Arc<Self>, mut batch: Batch) -> BatchAnswer {
+    pub async fn solve_batch(self: &Arc<Self>, batch: &mut Batch) -> BatchAnswer {
         // 1 stands in for 0, so that no solver has to skip anything.
         let mut zeros = Vec::new();
         if batch.targets.contains(&0) {
@@ -68,11 +77,11 @@ impl Engine {
         }
 
         let mut answer = match (batch.game, &batch.multipliers) {
-            (Game::Exact, Multipliers::Default) => self.factor_batch(&batch).await,
+            _ if batch.needs_factors() => self.factor_batch(batch).await,
             (Game::Reach, rules) if let Some(table) = ReachTable::new(rules) => {
-                reach_batch(&batch, &table)
+                reach_batch(batch, &table)
             }
-            _ => self.search_batch(&batch).await,
+            _ => self.search_batch(batch).await,
         };
 
         answer.errors.retain(|(index, _)| zeros.binary_search(index).is_err());
@@ -105,7 +114,10 @@ impl Engine {
             let mut work = Vec::with_capacity(targets.len());
             self.with_factorer(|factorer| factorer.screen(targets, &mut work));
             let done = |index, (outcome, best_move), source| {
-                answer.set(index, Some((outcome, source)), best_move);
+                answer.set(index, Some(outcome), best_move);
+                if source == Source::Cache {
+                    answer.cached.push(outcome);
+                }
             };
             if wants_best_moves {
                 self.settle(&mut work, CacheScope::Costly, |_, factors| opening(factors), done);
@@ -141,11 +153,7 @@ impl Engine {
             match result {
                 Ok(Verdict { value, best_move, .. }) => {
                     let best_move = best_move.and_then(|best| u64::try_from(best).ok());
-                    answer.set(
-                        index,
-                        Some((value.outcome, Source::NotNeeded)),
-                        best_move.unwrap_or(0),
-                    );
+                    answer.set(index, Some(value.outcome), best_move.unwrap_or(0));
                 }
                 Err(error) => answer.errors.push((index, error)),
             }
@@ -158,9 +166,7 @@ impl Engine {
 fn reach_batch(batch: &Batch, table: &ReachTable) -> BatchAnswer {
     let targets = || batch.targets.iter().copied();
     let mut answer = BatchAnswer::default();
-    answer
-        .outcomes
-        .extend(targets().map(|target| Some((table.outcome(target), Source::NotNeeded))));
+    answer.outcomes.extend(targets().map(|target| Some(table.outcome(target))));
     if batch.wants_best_moves {
         answer.best_moves.extend(targets().map(|target| table.best_move(target)));
     }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use strum::{EnumCount, IntoEnumIterator};
 
-use super::{Reason, Source};
+use super::{Batch, BatchAnswer, Reason, Source};
 use crate::game::{Game, Outcome};
 
 const GAMES: [Game; 2] = [Game::Reach, Game::Exact];
@@ -48,8 +48,20 @@ pub struct Tally<'a> {
 }
 
 impl Tally<'_> {
-    pub fn verdicts(&mut self, game: Game, outcome: Outcome, source: Source, count: usize) {
-        self.verdicts[slot(game, outcome, source)] += count as u64;
+    pub fn verdict(&mut self, game: Game, outcome: Outcome, source: Source) {
+        self.verdicts[slot(game, outcome, source)] += 1;
+    }
+
+    pub fn batch(&mut self, batch: &Batch, answer: &BatchAnswer) {
+        let source = if batch.needs_factors() { Source::Computed } else { Source::NotNeeded };
+        // A pass for each outcome is vectorised, and so faster than one that counts them all.
+        for outcome in OUTCOMES {
+            let all = answer.outcomes.iter().map(|&it| u32::from(it == Some(outcome))).sum::<u32>();
+            let cached = answer.cached.iter().filter(|&&it| it == outcome).count() as u64;
+            self.verdicts[slot(batch.game, outcome, source)] += u64::from(all) - cached;
+            self.verdicts[slot(batch.game, outcome, Source::Cache)] += cached;
+        }
+        answer.errors.iter().for_each(|(_, error)| self.error(error.reason));
     }
 
     pub fn error(&mut self, reason: Reason) {

@@ -86,11 +86,10 @@ impl Solver {
         &self,
         request: proto::BatchSolveRequest,
     ) -> Result<proto::BatchSolveResponse, Error> {
-        let batch =
+        let mut batch =
             self.limits.batch(request).map_err(|error| Responder::new(&self.engine).fail(error))?;
-        let game = batch.game;
-        let answer = self.engine.solve_batch(batch).await;
-        Responder::new(&self.engine).batch(game, answer)
+        let answer = self.engine.solve_batch(&mut batch).await;
+        Responder::new(&self.engine).batch(&batch, answer)
     }
 
     /// One response for each request, in order, as the `SolveStream` RPC gives them. An error among

@@ -5,7 +5,7 @@ use prost::Message;
 use super::proto::{self, solve_stream_response};
 use super::status::code;
 use crate::engine::{
-    Answer, BatchAnswer, Engine, Error, Factorization, Game, Kind, Number, Outcome, Run, Source,
+    Answer, Batch, BatchAnswer, Engine, Error, Factorization, Kind, Number, Outcome, Run, Source,
     Tally,
 };
 
@@ -57,31 +57,26 @@ impl<'a> Responder<'a> {
         if may_be_large && verdict.encoded_len() + id_bytes + ENVELOPE > self.max_bytes {
             return Err(self.fail(Error::response_too_large(self.max_bytes)));
         }
-        self.tally.verdicts(game, outcome, source, 1);
+        self.tally.verdict(game, outcome, source);
         Ok(verdict)
     }
 
     pub fn batch(
         &mut self,
-        game: Game,
-        answer: BatchAnswer,
+        batch: &Batch,
+        mut answer: BatchAnswer,
     ) -> Result<proto::BatchSolveResponse, Error> {
-        let BatchAnswer { outcomes, best_moves, errors } = answer;
-        let reasons: Vec<_> = errors.iter().map(|(_, error)| error.reason).collect();
         let unspecified = proto::Outcome::Unspecified as i32;
+        let indexed = |(index, error): &(usize, Error)| (*index as u32, error.clone().into());
         let mut response = proto::BatchSolveResponse {
-            outcomes: outcomes
-                .iter()
-                .map(|item| item.map_or(unspecified, |(it, _)| outcome(it)))
-                .collect(),
-            best_moves,
-            errors: errors.into_iter().map(|(index, error)| (index as u32, error.into())).collect(),
+            outcomes: answer.outcomes.iter().map(|it| it.map_or(unspecified, outcome)).collect(),
+            best_moves: std::mem::take(&mut answer.best_moves),
+            errors: answer.errors.iter().map(indexed).collect(),
         };
         if !self.make_fit(&mut response) {
             return Err(self.fail(Error::response_too_large(self.max_bytes)));
         }
-        reasons.into_iter().for_each(|reason| self.tally.error(reason));
-        self.count_batch(game, &outcomes);
+        self.tally.batch(batch, &answer);
         Ok(response)
     }
 
@@ -99,12 +94,6 @@ impl<'a> Responder<'a> {
             }
         }
         response.encoded_len() <= self.max_bytes
-    }
-
-    fn count_batch(&mut self, game: Game, outcomes: &[Option<(Outcome, Source)>]) {
-        for &(outcome, source) in outcomes.iter().flatten() {
-            self.tally.verdicts(game, outcome, source, 1);
-        }
     }
 }
 
