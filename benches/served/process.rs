@@ -28,6 +28,10 @@ impl Stopwatch {
 }
 
 impl Process {
+    pub fn this() -> Self {
+        Self { id: std::process::id() }
+    }
+
     pub fn stopwatch(self) -> Stopwatch {
         Stopwatch { process: self, at_start: self.nanoseconds_by_thread() }
     }

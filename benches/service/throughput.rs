@@ -28,7 +28,6 @@ pub async fn batches_against_flint() {
 pub async fn command_against_flint() {
     // Enough in a round to dwarf a clock tick.
     const RUNS: usize = 5;
-    let this = Process { id: std::process::id() };
     let numbers = Workload::U64.numbers(200_000);
     let input: String = numbers.iter().map(|n| format!("{n}\n")).collect();
     let line = |(n, primes): (&u64, Vec<u64>)| {
@@ -37,12 +36,12 @@ pub async fn command_against_flint() {
     let expected: String = numbers.iter().zip(support::flint(&numbers).factors).map(line).collect();
 
     let [ours, flint] = medians(async || {
-        let before = this.coarse_cpu_of_children();
+        let before = Process::this().coarse_cpu_of_children();
         for _ in 0..RUNS {
             let finished = common::run(&["factor", "--workers", "1"], &input);
             assert!(finished.stdout == expected, "not FLINT's factors; {}", finished.stderr);
         }
-        let cpu = this.coarse_cpu_of_children() - before;
+        let cpu = Process::this().coarse_cpu_of_children() - before;
         [cpu.as_secs_f64() / (RUNS * numbers.len()) as f64, flint_cpu(&numbers[..30_000])]
     })
     .await;

@@ -80,17 +80,23 @@ async fn held_by(body: Bytes, frame_bytes: usize) -> ByteSize {
         tasks.spawn(send_and_hold(stream, body.clone(), frame_bytes));
     }
 
-    let start = Instant::now();
-    while !process.is_idle_for(Duration::from_millis(300)).await {
-        assert!(process.resident() < CEILING, "the server grew past {CEILING}");
-        assert!(start.elapsed() < 2 * PATIENCE, "the server never came to rest");
-    }
+    come_to_rest(process).await;
     if let Some(ended) = tasks.try_join_next() {
         panic!("the server let go of a stream or the connection: {ended:?}");
     }
     let other_caller = solve(&server.client().await, Query::reach(9)).await;
     assert_eq!(other_caller.unwrap().outcome(), Outcome::FirstPlayerWins);
     ByteSize(process.peak_resident().as_u64() - before.as_u64())
+}
+
+/// The server may be idle only because this process is still queueing frames, so both must be.
+async fn come_to_rest(server: Process) {
+    const WATCH: Duration = Duration::from_millis(300);
+    let (client, start) = (Process::this(), Instant::now());
+    while tokio::join!(client.is_idle_for(WATCH), server.is_idle_for(WATCH)) != (true, true) {
+        assert!(server.resident() < CEILING, "the server grew past {CEILING}");
+        assert!(start.elapsed() < 2 * PATIENCE, "the server never came to rest");
+    }
 }
 
 /// Sends as much as flow control allows. It returns only if the stream breaks.
