@@ -1,0 +1,93 @@
+//! Sends a server a long, seeded mix of queries from clients that come and go.
+//!
+//! It fails if a response is lost, doubled or wrong, if work outlives its callers, or if resident
+//! memory ever passes the cache's size by 100 MiB.
+//!
+//! `benches/run soak [QUERIES]`
+
+#[path = "../../tests/common/mod.rs"]
+mod common;
+mod mix;
+#[path = "../served/mod.rs"]
+mod served;
+mod visit;
+
+use std::env;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use bytesize::ByteSize;
+use fastrand::Rng;
+use futures_util::future::try_join_all;
+use tokio::task::spawn_blocking;
+
+use common::Server;
+use served::process::Process;
+use visit::Tally;
+
+const DEFAULT_QUERIES: u64 = 50_000_000;
+const CLIENTS: u64 = 8;
+const CACHE_SIZE: ByteSize = ByteSize::mib(256);
+const ALLOWANCE: ByteSize = ByteSize::mib(100);
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() {
+    // Cargo passes `--bench`.
+    let count = env::args().skip(1).find(|arg| !arg.starts_with("--"));
+    let goal = count.map_or(DEFAULT_QUERIES, |text| text.parse().expect("a count of queries"));
+    let server = Server::start(&["--cache-size", &CACHE_SIZE.as_u64().to_string()]).await;
+    let (process, tally) = (Process { id: server.pid() }, Arc::new(Tally::default()));
+
+    let start = Instant::now();
+    let client = |seed| {
+        let (url, tally, mut rng) = (server.url(), Arc::clone(&tally), Rng::with_seed(seed));
+        spawn_blocking(move || {
+            while tally.checked.load(Relaxed) < goal {
+                visit::make(&url, &mut rng, &tally);
+            }
+        })
+    };
+    tokio::select! {
+        clients = try_join_all((0..CLIENTS).map(client)) => drop(clients.expect("a client failed")),
+        () = watch(process, &tally) => {}
+    }
+    let elapsed = start.elapsed();
+
+    check_memory(process);
+    check_aftermath(&server, &tally).await;
+    println!("| responses checked | abandoned streams | time | peak resident | limit |");
+    println!("|--:|--:|--:|--:|--:|");
+    println!(
+        "| {} | {} | {elapsed:.0?} | {} | {} |",
+        tally.checked.load(Relaxed),
+        tally.abandoned.load(Relaxed),
+        process.peak_resident(),
+        CACHE_SIZE + ALLOWANCE,
+    );
+}
+
+/// Shows progress, and ends the run early if memory passes its limit.
+async fn watch(process: Process, tally: &Tally) {
+    loop {
+        tokio::time::sleep(Duration::from_secs(10)).await;
+        eprintln!("{} checked, {} resident", tally.checked.load(Relaxed), process.resident());
+        check_memory(process);
+    }
+}
+
+fn check_memory(process: Process) {
+    let (peak, limit) = (process.peak_resident(), CACHE_SIZE + ALLOWANCE);
+    assert!(peak < limit, "resident memory reached {peak}; the limit is {limit}");
+}
+
+async fn check_aftermath(server: &Server, tally: &Tally) {
+    for gauge in ["mulgame_connections", "mulgame_queue_depth", "mulgame_running_jobs"] {
+        server.wait_for_metric(gauge, &[], 0).await;
+    }
+    // Some answers to clients that vanished were never read.
+    let possible = tally.checked.load(Relaxed)..=tally.sent.load(Relaxed);
+    let stats = server.stats().await;
+    assert!(possible.contains(&(stats.verdicts + stats.errors)), "{stats:?} against {possible:?}");
+    assert!(!server.log().contains("panicked"), "{}", server.log());
+}

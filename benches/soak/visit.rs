@@ -1,0 +1,131 @@
+//! One client's visit: a connection, a few calls, and an abrupt end.
+
+use std::iter::repeat_with;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use fastrand::Rng;
+use futures_util::future::join_all;
+use futures_util::{StreamExt, stream};
+use mulgame::proto::{
+    GetStatsRequest, SolveStreamRequest, SolveStreamResponse, SolverServiceClient,
+};
+use tokio::time::timeout;
+use tonic::Streaming;
+
+use crate::common::calls::{Client, reason, result, solve};
+use crate::mix::{Batch, Case};
+
+/// A visit that takes longer has lost a response.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+const MAX_CALLS: usize = 8;
+const MAX_UNARY_BURST: usize = 400;
+const MAX_STREAM_LENGTH: usize = 10_000;
+const MAX_BATCH_TARGETS: usize = 30_000;
+
+#[derive(Default)]
+pub struct Tally {
+    pub sent: AtomicU64,
+    pub checked: AtomicU64,
+    /// Streams left with responses still to come.
+    pub abandoned: AtomicU64,
+}
+
+/// Each visit has a runtime of its own. Dropping it closes the socket with no goodbye, as a crash
+/// would, and a stream that was abandoned last is then still running.
+pub fn make(url: &str, rng: &mut Rng, tally: &Tally) {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let visit = async {
+        let client = SolverServiceClient::connect(mulgame::endpoint(url.to_owned()).unwrap());
+        Visit { client: client.await.unwrap(), rng, tally }.make_calls().await;
+    };
+    runtime.block_on(async { timeout(PATIENCE, visit).await }).expect("a response never came");
+}
+
+struct Visit<'a> {
+    client: Client,
+    rng: &'a mut Rng,
+    tally: &'a Tally,
+}
+
+impl Visit<'_> {
+    async fn make_calls(&mut self) {
+        for _ in 0..self.rng.usize(1..=MAX_CALLS) {
+            match self.rng.u8(..10) {
+                0..3 => self.batch().await,
+                3..6 => self.whole_stream().await,
+                6..7 => self.abandoned_stream().await,
+                7..9 => self.unary_burst().await,
+                _ => self.stats().await,
+            }
+        }
+        if self.rng.bool() {
+            self.abandoned_stream().await;
+        }
+    }
+
+    async fn unary_burst(&mut self) {
+        let cases = self.cases(MAX_UNARY_BURST);
+        let calls = cases.iter().map(|case| solve(&self.client, case.query.clone()));
+        for (case, answer) in cases.iter().zip(join_all(calls).await) {
+            case.check(answer.as_ref().map_err(reason));
+        }
+        add(&self.tally.checked, cases.len());
+    }
+
+    async fn whole_stream(&mut self) {
+        let cases = self.cases(MAX_STREAM_LENGTH);
+        let mut rest = self.stream(&cases, cases.len()).await;
+        assert_eq!(rest.message().await.unwrap(), None, "a response too many");
+    }
+
+    async fn abandoned_stream(&mut self) {
+        let cases = self.cases(MAX_STREAM_LENGTH);
+        let read = self.rng.usize(..cases.len());
+        self.stream(&cases, read).await;
+        add(&self.tally.abandoned, 1);
+    }
+
+    /// Sends all the cases, checks the first `read` responses, and returns the rest.
+    async fn stream(&mut self, cases: &[Case], read: usize) -> Streaming<SolveStreamResponse> {
+        let queries: Vec<_> = cases.iter().map(|case| case.query.clone()).collect();
+        let requests = stream::iter(queries)
+            .enumerate()
+            .map(|(index, query)| SolveStreamRequest { query: Some(query), id: index.to_string() });
+        let mut responses = self.client.solve_stream(requests).await.unwrap().into_inner();
+        for (index, case) in cases[..read].iter().enumerate() {
+            let response = responses.message().await.unwrap().expect("the stream ended early");
+            assert_eq!(response.id, index.to_string(), "a response was lost or doubled");
+            case.check(result(response).as_ref().map_err(|error| error.reason.as_str()));
+        }
+        add(&self.tally.checked, read);
+        responses
+    }
+
+    async fn batch(&mut self) {
+        let targets = self.rng.usize(..=MAX_BATCH_TARGETS);
+        let batch = Batch::random(self.rng, targets);
+        add(&self.tally.sent, targets);
+        batch.check(self.client.batch_solve(batch.request.clone()).await.unwrap().get_ref());
+        add(&self.tally.checked, targets);
+    }
+
+    async fn stats(&mut self) {
+        let checked = self.tally.checked.load(Relaxed);
+        let stats = self.client.get_stats(GetStatsRequest {}).await.unwrap().into_inner();
+        assert!(stats.verdicts + stats.errors >= checked, "{stats:?} after {checked} responses");
+    }
+
+    /// At least one, which the caller must send.
+    fn cases(&mut self, at_most: usize) -> Vec<Case> {
+        let count = self.rng.usize(1..=at_most);
+        add(&self.tally.sent, count);
+        repeat_with(|| Case::random(self.rng)).take(count).collect()
+    }
+}
+
+fn add(counter: &AtomicU64, count: usize) {
+    counter.fetch_add(count as u64, Relaxed);
+}
