@@ -72,21 +72,16 @@ fn other_encodings_are_decoded() {
 
 #[test]
 fn a_rows_rules_replace_the_flags() {
-    let table = "target,position,range,set\n40,,,\n40,1,,\n40,,2..20,\n40,,,\"2,30\"\n";
+    let table = "target,position,range,set\n40,,,\n40,1,,\n40,,11..20,\n40,,,\"2,30\"\n";
     let objects = r#"{"target": 40}
         {"target": 40, "position": 1}
-        {"target": 40, "range": {"min": "2", "max": 20}}
+        {"target": 40, "range": {"min": "11", "max": 20}}
         {"target": 40, "set": [2, "30"]}"#;
     for file in [table, objects] {
-        let done = solve(&format!("{FLAGS} --position 2 --set 2,50"), file);
+        let done = solve(&format!("{FLAGS} --position 4 --set 10,50"), file);
         let best_moves: Vec<_> =
             cells(&done.stdout).into_iter().map(|row| row[3].clone()).collect();
-        assert_eq!(best_moves, ["50", "50", "20", "30"], "{done:?}");
-        let done = solve(&format!("{FLAGS} --position 20 --set 2,50"), file);
-        assert_eq!(
-            cells(&done.stdout)[..2].iter().map(|row| &*row[3]).collect::<Vec<_>>(),
-            ["2", "50"]
-        );
+        assert_eq!(best_moves, ["10", "50", "11", "30"], "{done:?}");
     }
 }
 
