@@ -10,10 +10,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -137,12 +137,13 @@ class Server:
 def fresh_server(binary: str, flags: Sequence[str]) -> Iterator[Server]:
     command = [binary, "serve", "--listen=127.0.0.1:0", "--log-format=json", *flags]
     env = {name: value for name, value in os.environ.items() if name != "RUST_LOG"}
-    with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as process:
+    process = subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True)
+    with process, ThreadPoolExecutor() as background:
         try:
             log = process.stderr or iter(())
             address = listening_address(log)
             # A server whose log goes unread would stall.
-            threading.Thread(target=list, args=[log], daemon=True).start()
+            background.submit(list, log)
             yield Server(binary, process.pid, address)
         finally:
             process.terminate()
