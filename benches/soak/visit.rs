@@ -3,7 +3,6 @@
 use std::iter::repeat_with;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
 
 use fastrand::Rng;
 use futures_util::future::join_all;
@@ -14,11 +13,9 @@ use mulgame::proto::{
 use tokio::time::timeout;
 use tonic::Streaming;
 
+use crate::common::PATIENCE;
 use crate::common::calls::{Client, reason, result, solve};
 use crate::mix::{Batch, Case};
-
-/// A visit that takes longer has lost a response.
-const PATIENCE: Duration = Duration::from_secs(300);
 
 const MAX_CALLS: usize = 8;
 const MAX_UNARY_BURST: usize = 400;
