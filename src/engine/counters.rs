@@ -1,5 +1,6 @@
 //! Counts of the answers given.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use strum::{EnumCount, IntoEnumIterator};
@@ -22,8 +23,8 @@ pub struct Counters {
 }
 
 impl Counters {
-    pub fn tally(&self) -> Tally<'_> {
-        Tally { counters: self, verdicts: [0; VERDICT_KINDS] }
+    pub fn tally(self: &Arc<Self>) -> Tally {
+        Tally { counters: Arc::clone(self), verdicts: [0; VERDICT_KINDS], unpublished: 0 }
     }
 
     pub fn verdicts(&self) -> impl Iterator<Item = (Game, Outcome, Source, u64)> {
@@ -40,16 +41,22 @@ impl Counters {
     }
 }
 
-/// Counts a chunk of answers. Verdicts are added when it is dropped, so that threads do not fight
-/// over a counter for each query.
-pub struct Tally<'a> {
-    counters: &'a Counters,
+/// Counts one call's answers. It publishes verdicts a few hundred at a time and when it is dropped,
+/// so that threads do not fight over a counter for each query.
+pub struct Tally {
+    counters: Arc<Counters>,
     verdicts: [u64; VERDICT_KINDS],
+    unpublished: u8,
 }
 
-impl Tally<'_> {
+impl Tally {
+    #[inline]
     pub fn verdict(&mut self, game: Game, outcome: Outcome, source: Source) {
         self.verdicts[slot(game, outcome, source)] += 1;
+        self.unpublished += 1;
+        if self.unpublished == u8::MAX {
+            self.publish();
+        }
     }
 
     pub fn batch(&mut self, batch: &Batch, answer: &BatchAnswer) {
@@ -67,14 +74,19 @@ impl Tally<'_> {
     pub fn error(&mut self, reason: Reason) {
         self.counters.errors[reason as usize].fetch_add(1, Relaxed);
     }
-}
 
-impl Drop for Tally<'_> {
-    fn drop(&mut self) {
-        for (counter, count) in self.counters.verdicts.iter().zip(self.verdicts) {
-            if count > 0 {
-                counter.fetch_add(count, Relaxed);
+    pub fn publish(&mut self) {
+        self.unpublished = 0;
+        for (counter, count) in self.counters.verdicts.iter().zip(&mut self.verdicts) {
+            if *count > 0 {
+                counter.fetch_add(std::mem::take(count), Relaxed);
             }
         }
+    }
+}
+
+impl Drop for Tally {
+    fn drop(&mut self) {
+        self.publish();
     }
 }

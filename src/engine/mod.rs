@@ -46,7 +46,7 @@ pub struct Engine {
     store_hits: AtomicU64,
     lanes: Lanes,
     flights: Flights,
-    counters: Counters,
+    counters: Arc<Counters>,
 }
 
 /// The engine's state, but for the counts of its answers.
@@ -74,7 +74,7 @@ impl Engine {
             store_hits: AtomicU64::new(0),
             lanes: Lanes::new(&config),
             flights: Flights::default(),
-            counters: Counters::default(),
+            counters: Arc::default(),
             config,
         })
     }
@@ -83,7 +83,7 @@ impl Engine {
         &self.config
     }
 
-    pub fn counters(&self) -> &Counters {
+    pub fn counters(&self) -> &Arc<Counters> {
         &self.counters
     }
 

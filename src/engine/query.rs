@@ -20,15 +20,18 @@ pub struct Query {
 }
 
 impl Query {
+    #[inline]
     pub(super) fn needs_factors(&self) -> bool {
         self.wants_factorization || matches!(self.puzzle.method(), Method::Factors)
     }
 
+    #[inline]
     pub(super) fn word_target(&self) -> Option<u64> {
         u64::try_from(&self.puzzle.target).ok()
     }
 
     /// The position, if it fits 64 bits and the verdict depends on the target's factors.
+    #[inline]
     pub(super) fn word_position(&self) -> Option<u64> {
         let position = u64::try_from(&self.puzzle.position).ok()?;
         matches!(self.puzzle.method(), Method::Factors).then_some(position)
@@ -45,6 +48,7 @@ pub struct Answer {
 }
 
 impl Answer {
+    #[inline]
     pub(super) fn without_factors(query: &Query, verdict: Verdict) -> Self {
         Self { game: query.puzzle.game, verdict, source: Source::NotNeeded, factorization: None }
     }

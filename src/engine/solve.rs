@@ -1,6 +1,6 @@
 //! Sends each query down the cheapest path that can answer it.
 
-use std::panic::AssertUnwindSafe;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::slice;
 use std::sync::Arc;
 
@@ -17,10 +17,28 @@ impl Engine {
         query: Query,
         when_full: WhenFull,
     ) -> Result<Answer, Error> {
-        match self.reply_alone(&Ok(query), when_full).await {
+        if let Some(result) = self.solve_at_once(&query) {
+            return result;
+        }
+        // Boxed, to keep the usual future small.
+        match Box::pin(self.reply_alone(&Ok(query), when_full)).await {
             Reply::Now(result) => result,
             Reply::Later(result) => result.await,
         }
+    }
+
+    /// Answers a query that takes only a formula or a cache hit. Others do better in a chunk.
+    #[inline]
+    pub fn solve_at_once(&self, query: &Query) -> Option<Result<Answer, Error>> {
+        let attempt = || {
+            let target = query.word_target().filter(|_| is_quick(query))?;
+            if !query.needs_factors() {
+                return Some(self.answer_by_formula(query));
+            }
+            let factors = self.recall_enough(target, query)?;
+            Some(self.answer_by_word_factors(query, &factors, Source::Cache))
+        };
+        catch_unwind(AssertUnwindSafe(attempt)).unwrap_or_else(|_| Some(Err(Error::panicked())))
     }
 
     /// Replies to each query, in order. One that is already an error keeps its place.
@@ -61,18 +79,31 @@ impl Engine {
         let reply = |query: &Result<Query, Error>| match query {
             Err(error) => Reply::Now(Err(error.clone())),
             Ok(query) if !is_quick(query) => Reply::Later(self.solve_later(query, when_full)),
-            Ok(query) if !query.needs_factors() => Reply::Now(
-                self.by_formula(query).map(|verdict| Answer::without_factors(query, verdict)),
-            ),
+            Ok(query) if !query.needs_factors() => Reply::Now(self.answer_by_formula(query)),
             Ok(query) => {
                 let (factors, source) = factored.next().expect("one result for each query");
-                let verdict = self.by_word_factors(query, &factors);
-                Reply::Now(verdict.map(|verdict| word_answer(query, verdict, &factors, source)))
+                Reply::Now(self.answer_by_word_factors(query, &factors, source))
             }
         };
         queries.iter().map(reply).collect()
     }
 
+    #[inline]
+    fn answer_by_formula(&self, query: &Query) -> Result<Answer, Error> {
+        Ok(Answer::without_factors(query, self.by_formula(query)?))
+    }
+
+    #[inline]
+    fn answer_by_word_factors(
+        &self,
+        query: &Query,
+        factors: &WordFactors,
+        source: Source,
+    ) -> Result<Answer, Error> {
+        Ok(word_answer(query, self.by_word_factors(query, factors)?, factors, source))
+    }
+
+    #[inline]
     fn by_formula(&self, query: &Query) -> Result<Verdict, Error> {
         game::by_formula(&query.puzzle, query.details, &self.limits)
             .map_err(|why| self.explain(why))
@@ -132,6 +163,7 @@ impl Engine {
 }
 
 /// Whether a query surely takes only microseconds.
+#[inline]
 fn is_quick(query: &Query) -> bool {
     query.word_target().is_some() && !matches!(query.puzzle.method(), Method::Search)
 }

@@ -36,5 +36,8 @@ async fn a_panic_fails_its_query_alone() {
         reasons.push(result.err().map(|error| error.reason));
     }
     assert_eq!(reasons, [Some(Reason::Internal), None].repeat(3));
+    for query in queries.into_iter().flatten().step_by(2) {
+        assert_eq!(engine.solve(query, WhenFull::Fail).await.unwrap_err().reason, Reason::Internal);
+    }
     assert!(engine.stats().lanes.iter().all(|lane| lane.running == 0));
 }

@@ -85,6 +85,16 @@ impl Engine {
         found.into_iter().map(|result| result.expect("two passes leave nothing")).collect()
     }
 
+    /// The cached entry, if that is all that the query needs.
+    #[inline]
+    pub(super) fn recall_enough(&self, target: u64, query: &Query) -> Option<WordFactors> {
+        let factors = teach(self.recall(target)?, query);
+        Need::of(query).is_met_by(&factors).then(|| {
+            self.cache.count(1, 0);
+            factors
+        })
+    }
+
     fn recall(&self, target: u64) -> Option<WordFactors> {
         match self.config.cache_scope {
             CacheScope::All => self.cache.word(target),

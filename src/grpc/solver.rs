@@ -5,6 +5,7 @@ use std::sync::Arc;
 use futures_util::Stream;
 use tonic::Status;
 
+use super::stream::Responses;
 use super::wire::{RequestLimits, Responder, proto};
 use crate::engine::{Config, Engine, Error, Kernel, WhenFull};
 
@@ -101,7 +102,7 @@ impl Solver {
     where
         R: Stream<Item = Result<proto::SolveStreamRequest, Status>> + Send + Unpin + 'static,
     {
-        super::stream::respond(self.clone(), requests)
+        Responses::new(self.clone(), requests)
     }
 }
 

@@ -1,83 +1,146 @@
-//! `SolveStream`: answers whatever has arrived as one chunk, in order, in bounded memory.
+//! `SolveStream`: answers each request in order, in bounded memory.
 //!
-//! Nothing runs unless the responses are polled, but for a few slow queries. So a client that stops
-//! reading stops the server's reading, and one that leaves cancels its work.
+//! A query that the engine can answer at once passes straight through. Any other starts a chunk of
+//! all that has arrived, which is solved together. Nothing runs unless the responses are polled, but
+//! for a few slow queries. So a client that stops reading stops the server's reading, and one that
+//! leaves cancels its work.
 
-use std::future::poll_fn;
-use std::task::Poll;
-use std::vec;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, ready};
+use std::{mem, vec};
 
+use futures_util::future::BoxFuture;
 use futures_util::stream::{self, BoxStream};
-use futures_util::{Stream, StreamExt};
+use futures_util::{FutureExt, Stream, StreamExt};
 use tokio_util::task::AbortOnDropHandle;
 use tonic::Status;
 
 use super::Solver;
 use super::wire::proto::{SolveStreamRequest, SolveStreamResponse};
 use super::wire::{Responder, proto};
-use crate::engine::{Answer, Error, Later, Query, Reply, WhenFull};
+use crate::engine::{Answer, Engine, Error, Later, Query, Reply, WhenFull};
 
 /// Plain queries in a chunk: enough to fill the vector kernel's lanes.
 const CHUNK: usize = 2048;
 /// How many plain queries one counts for if it may hold, or be answered with, kilobytes.
 const HEAVY: usize = 32;
 
-pub fn respond<R>(
+pub struct Responses<R> {
     solver: Solver,
-    requests: R,
-) -> impl Stream<Item = Result<SolveStreamResponse, Status>> + Send
-where
-    R: Stream<Item = Result<SolveStreamRequest, Status>> + Send + Unpin + 'static,
-{
-    let pipeline = Pipeline {
-        solver,
-        requests,
-        ending: None,
-        replies: Vec::new().into_iter(),
-        ids: Vec::new().into_iter(),
-        slow: stream::empty().boxed(),
-    };
-    let runs = stream::unfold(pipeline, |mut pipeline| async {
-        Some((pipeline.next_run().await?, pipeline))
-    });
-    runs.flat_map(stream::iter)
-}
-
-struct Pipeline<R> {
-    solver: Solver,
+    responder: Responder,
     requests: R,
     /// How the requests ended, once they have.
     ending: Option<Result<(), Status>>,
-    /// What is left of the current chunk. `None` stands for the next result of `slow`.
-    replies: vec::IntoIter<Option<Result<Answer, Error>>>,
+    solving: Option<BoxFuture<'static, Chunk>>,
+    answering: Option<Chunk>,
+}
+
+/// What is left of a chunk that the engine has replied to.
+struct Chunk {
+    /// `None` stands for the next result of `slow`.
+    results: vec::IntoIter<Option<Result<Answer, Error>>>,
     ids: vec::IntoIter<String>,
     slow: BoxStream<'static, Result<Answer, Error>>,
 }
 
-impl<R: Stream<Item = Result<SolveStreamRequest, Status>> + Unpin> Pipeline<R> {
-    /// The next responses that are ready together, or `None` at the end.
-    async fn next_run(&mut self) -> Option<Vec<Result<SolveStreamResponse, Status>>> {
-        while self.replies.as_slice().is_empty() {
-            if let Some(ending) = &mut self.ending {
-                return std::mem::replace(ending, Ok(())).err().map(|status| vec![Err(status)]);
-            }
-            self.start_chunk().await;
+type Item = Result<SolveStreamResponse, Status>;
+
+/// A query, its id, and its weight in a chunk.
+type Arrival = (Result<Query, Error>, String, usize);
+
+impl<R: Stream<Item = Result<SolveStreamRequest, Status>> + Unpin> Stream for Responses<R> {
+    type Item = Item;
+
+    fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Item>> {
+        let next = self.poll_response(cx);
+        if !matches!(next, Poll::Ready(Some(Ok(_)))) {
+            // What is ready is about to be sent, and its reader may ask for the counts.
+            self.responder.publish_counts();
         }
-        if let [first @ None, ..] = self.replies.as_mut_slice() {
-            *first = self.slow.next().await;
-        }
-        let ready = self.replies.as_slice().iter().take_while(|reply| reply.is_some()).count();
-        let mut responder = Responder::new(&self.solver.engine);
-        let mut run = Vec::with_capacity(ready);
-        for (result, id) in self.replies.by_ref().take(ready).flatten().zip(&mut self.ids) {
-            run.push(Ok(responder.stream_item(result, id)));
-        }
-        Some(run)
+        next
+    }
+}
+
+impl<R: Stream<Item = Result<SolveStreamRequest, Status>> + Unpin> Responses<R> {
+    pub fn new(solver: Solver, requests: R) -> Self {
+        let responder = Responder::new(&solver.engine);
+        Self { solver, responder, requests, ending: None, solving: None, answering: None }
     }
 
-    async fn start_chunk(&mut self) {
-        let (queries, ids) = self.read_chunk().await;
-        let engine = &self.solver.engine;
+    #[inline(always)]
+    fn poll_response(&mut self, cx: &mut Context<'_>) -> Poll<Option<Item>> {
+        loop {
+            if let Some(solving) = &mut self.solving {
+                self.answering = Some(ready!(solving.poll_unpin(cx)));
+                self.solving = None;
+            }
+            if let Some(chunk) = &mut self.answering {
+                if let Some((result, id)) = ready!(chunk.poll_next(cx)) {
+                    return Poll::Ready(Some(Ok(self.responder.stream_item(result, id))));
+                }
+                self.answering = None;
+            }
+            if let Some(ending) = &mut self.ending {
+                return Poll::Ready(mem::replace(ending, Ok(())).err().map(Err));
+            }
+            let Some((query, id, weight)) = ready!(self.poll_query(cx)) else { continue };
+            if let Ok(query) = &query
+                && let Some(result) = self.solver.engine.solve_at_once(query)
+            {
+                return Poll::Ready(Some(Ok(self.responder.stream_item(result, id))));
+            }
+            self.start_chunk(vec![query], vec![id], weight, cx);
+        }
+    }
+
+    /// Adds what has arrived, and never waits to fill the chunk.
+    fn start_chunk(
+        &mut self,
+        mut queries: Vec<Result<Query, Error>>,
+        mut ids: Vec<String>,
+        mut total_weight: usize,
+        cx: &mut Context<'_>,
+    ) {
+        while total_weight < CHUNK
+            && let Poll::Ready(Some((query, id, weight))) = self.poll_query(cx)
+        {
+            queries.push(query);
+            ids.push(id);
+            total_weight += weight;
+        }
+        self.solving = Some(Chunk::solve(Arc::clone(&self.solver.engine), queries, ids).boxed());
+    }
+
+    /// `None` comes with `ending` set.
+    #[inline(always)]
+    fn poll_query(&mut self, cx: &mut Context<'_>) -> Poll<Option<Arrival>> {
+        let limits = &self.solver.limits;
+        // By reference, since a request is large enough for a move to show in a profile.
+        let mut polled = self.requests.poll_next_unpin(cx);
+        let ending = match &mut polled {
+            Poll::Pending => return Poll::Pending,
+            Poll::Ready(None) => Ok(()),
+            Poll::Ready(Some(Err(status))) => Err(status.clone()),
+            Poll::Ready(Some(Ok(SolveStreamRequest { query, id }))) => {
+                let weight = if query.as_ref().is_some_and(is_plain) { 1 } else { HEAVY };
+                return Poll::Ready(Some(match limits.check_id(id) {
+                    Ok(()) => (limits.query(query.as_ref()), mem::take(id), weight),
+                    Err(error) => (Err(error), String::new(), weight),
+                }));
+            }
+        };
+        self.ending = Some(ending);
+        Poll::Ready(None)
+    }
+}
+
+impl Chunk {
+    async fn solve(
+        engine: Arc<Engine>,
+        queries: Vec<Result<Query, Error>>,
+        ids: Vec<String>,
+    ) -> Self {
         let mut slow = Vec::new();
         let set_aside = |reply| match reply {
             Reply::Now(result) => Some(result),
@@ -87,38 +150,18 @@ impl<R: Stream<Item = Result<SolveStreamRequest, Status>> + Unpin> Pipeline<R> {
             }
         };
         let replies = engine.solve_chunk(&queries, WhenFull::Wait).await;
-        self.replies = replies.into_iter().map(set_aside).collect::<Vec<_>>().into_iter();
-        self.ids = ids.into_iter();
-        if !slow.is_empty() {
-            // Enough at a time to keep every worker busy.
-            self.slow =
-                stream::iter(slow).map(spawn).buffered(engine.config().workers.get() + 1).boxed();
-        }
+        let results: Vec<_> = replies.into_iter().map(set_aside).collect();
+        // Enough at a time to keep every worker busy.
+        let slow = stream::iter(slow).map(spawn).buffered(engine.config().workers.get() + 1);
+        Self { results: results.into_iter(), ids: ids.into_iter(), slow: slow.boxed() }
     }
 
-    /// Waits for the first request only, never to fill the chunk.
-    async fn read_chunk(&mut self) -> (Vec<Result<Query, Error>>, Vec<String>) {
-        let (mut queries, mut ids, mut weight) = (Vec::new(), Vec::new(), 0);
-        let limits = &self.solver.limits;
-        poll_fn(|cx| {
-            while weight < CHUNK && self.ending.is_none() {
-                match self.requests.poll_next_unpin(cx) {
-                    Poll::Ready(Some(Ok(SolveStreamRequest { query, id }))) => {
-                        weight += if query.as_ref().is_some_and(is_plain) { 1 } else { HEAVY };
-                        let id_is_fine = limits.check_id(&id);
-                        ids.push(if id_is_fine.is_ok() { id } else { String::new() });
-                        queries.push(id_is_fine.and_then(|()| limits.query(query.as_ref())));
-                    }
-                    Poll::Ready(Some(Err(status))) => self.ending = Some(Err(status)),
-                    Poll::Ready(None) => self.ending = Some(Ok(())),
-                    Poll::Pending if queries.is_empty() => return Poll::Pending,
-                    Poll::Pending => break,
-                }
-            }
-            Poll::Ready(())
-        })
-        .await;
-        (queries, ids)
+    #[inline]
+    fn poll_next(&mut self, cx: &mut Context<'_>) -> Poll<Option<(Result<Answer, Error>, String)>> {
+        if let [next @ None, ..] = self.results.as_mut_slice() {
+            *next = ready!(self.slow.poll_next_unpin(cx));
+        }
+        Poll::Ready(self.results.next().flatten().zip(self.ids.next()))
     }
 }
 

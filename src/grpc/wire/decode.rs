@@ -19,6 +19,7 @@ impl RequestLimits {
     pub const DEFAULT: Self =
         Self { batch_targets: 65_536, set_values: 1024, known_factors: 64, id_bytes: 256 };
 
+    #[inline]
     pub fn query(&self, query: Option<&proto::Query>) -> Result<Query, Error> {
         let query = query.ok_or_else(|| {
             Reason::InvalidGame.because("query is unset; it must have a game and a target")
@@ -72,6 +73,7 @@ impl RequestLimits {
         })
     }
 
+    #[inline]
     pub fn check_id(&self, id: &str) -> Result<(), Error> {
         at_most("id", id.len(), "bytes", self.id_bytes, "max-id-length")
     }
@@ -109,6 +111,7 @@ impl RequestLimits {
     }
 }
 
+#[inline]
 fn game(number: i32) -> Result<Game, Error> {
     const ACCEPTED: &str = "it must be GAME_REACH or GAME_EXACT";
     match proto::Game::try_from(number) {
@@ -135,6 +138,7 @@ fn budget(milliseconds: u32) -> Option<Duration> {
     (milliseconds > 0).then(|| Duration::from_millis(milliseconds.into()))
 }
 
+#[inline]
 fn at_most(field: &str, count: usize, unit: &str, limit: usize, flag: &str) -> Result<(), Error> {
     if count <= limit {
         return Ok(());

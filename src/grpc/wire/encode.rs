@@ -10,13 +10,13 @@ use crate::engine::{
 };
 
 /// Counts what callers are really sent: a verdict that is too large counts as an error.
-pub struct Responder<'a> {
-    tally: Tally<'a>,
+pub struct Responder {
+    tally: Tally,
     max_bytes: usize,
 }
 
-impl<'a> Responder<'a> {
-    pub fn new(engine: &'a Engine) -> Self {
+impl Responder {
+    pub fn new(engine: &Engine) -> Self {
         Self { tally: engine.counters().tally(), max_bytes: engine.config().max_response_bytes }
     }
 
@@ -24,7 +24,7 @@ impl<'a> Responder<'a> {
         self.verdict(result, 0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn stream_item(
         &mut self,
         result: Result<Answer, Error>,
@@ -37,27 +37,49 @@ impl<'a> Responder<'a> {
         proto::SolveStreamResponse { result: Some(result), id }
     }
 
+    /// Otherwise the counters may lag until this is dropped.
+    pub fn publish_counts(&mut self) {
+        self.tally.publish();
+    }
+
     pub fn fail(&mut self, error: Error) -> Error {
         self.tally.error(error.reason);
         error
     }
 
-    #[inline]
+    #[inline(always)]
     fn verdict(
         &mut self,
         result: Result<Answer, Error>,
         id_bytes: usize,
     ) -> Result<proto::Verdict, Error> {
+        let answer = result.map_err(|error| self.fail(error))?;
+        if answer.verdict.analysis.is_some() || answer.factorization.is_some() {
+            return self.detailed_verdict(answer, id_bytes);
+        }
+        self.tally.verdict(answer.game, answer.verdict.value.outcome, answer.source);
+        Ok(plain_verdict(&answer))
+    }
+
+    fn detailed_verdict(
+        &mut self,
+        answer: Answer,
+        id_bytes: usize,
+    ) -> Result<proto::Verdict, Error> {
         // The tags and lengths of the verdict and the id.
         const ENVELOPE: usize = 12;
-        let answer = result.map_err(|error| self.fail(error))?;
-        let (game, outcome, source) = (answer.game, answer.verdict.value.outcome, answer.source);
-        let may_be_large = answer.verdict.analysis.is_some() || answer.factorization.is_some();
-        let verdict = proto::Verdict::from(answer);
-        if may_be_large && verdict.encoded_len() + id_bytes + ENVELOPE > self.max_bytes {
+        let mut verdict = plain_verdict(&answer);
+        verdict.factorization = answer.factorization.as_deref().map(Into::into);
+        if let Some(analysis) = answer.verdict.analysis {
+            verdict.moves = analysis.moves.iter().map(Into::into).collect();
+            verdict.line = analysis.line.iter().map(decimal).collect();
+            verdict.bands = analysis.bands.iter().map(Into::into).collect();
+            verdict.explanation = analysis.explanation;
+        }
+        if verdict.encoded_len() + id_bytes + ENVELOPE > self.max_bytes {
             return Err(self.fail(Error::response_too_large(self.max_bytes)));
         }
-        self.tally.verdict(game, outcome, source);
+        self.tally.verdict(answer.game, answer.verdict.value.outcome, answer.source);
         Ok(verdict)
     }
 
@@ -97,32 +119,23 @@ impl<'a> Responder<'a> {
     }
 }
 
-impl From<Answer> for proto::Verdict {
-    #[inline]
-    fn from(Answer { verdict, source, factorization, .. }: Answer) -> Self {
-        let source = match source {
-            Source::NotNeeded => proto::Source::NotNeeded,
-            Source::Computed => proto::Source::Computed,
-            Source::Cache => proto::Source::Cache,
-            Source::Store => proto::Source::Store,
-        };
-        let mut wire = Self {
-            outcome: outcome(verdict.value.outcome),
-            best_move: verdict.best_move.as_ref().map(decimal).unwrap_or_default(),
-            plies: verdict.value.plies,
-            source: source as i32,
-            rests_on_probable_prime: verdict.rests_on_probable_prime,
-            game_over: verdict.game_over,
-            factorization: factorization.as_deref().map(Into::into),
-            ..Self::default()
-        };
-        if let Some(analysis) = verdict.analysis {
-            wire.moves = analysis.moves.iter().map(Into::into).collect();
-            wire.line = analysis.line.iter().map(decimal).collect();
-            wire.bands = analysis.bands.iter().map(Into::into).collect();
-            wire.explanation = analysis.explanation;
-        }
-        wire
+/// All but the details.
+#[inline(always)]
+fn plain_verdict(Answer { verdict, source, .. }: &Answer) -> proto::Verdict {
+    let source = match source {
+        Source::NotNeeded => proto::Source::NotNeeded,
+        Source::Computed => proto::Source::Computed,
+        Source::Cache => proto::Source::Cache,
+        Source::Store => proto::Source::Store,
+    };
+    proto::Verdict {
+        outcome: outcome(verdict.value.outcome),
+        best_move: verdict.best_move.as_ref().map(decimal).unwrap_or_default(),
+        plies: verdict.value.plies,
+        source: source as i32,
+        rests_on_probable_prime: verdict.rests_on_probable_prime,
+        game_over: verdict.game_over,
+        ..proto::Verdict::default()
     }
 }
 
