@@ -55,8 +55,11 @@ pub mod internals {
     pub use crate::cli::main;
     pub use crate::cli::solve::{parse_flag_values, read_rows};
     pub use crate::engine::Reason;
-    pub use crate::factor::{Factorization, Kernel, Number, Step, Stint, is_prime_u64};
-    pub use crate::game::{Limits, Method, by_search};
+    pub use crate::factor::{
+        Effort, Factorization, Kernel, Kind, Number, Part, Step, Stint, WordFactorer, WordFactors,
+        is_prime_u64,
+    };
+    pub use crate::game::{Limits, Method, Outcome, by_search, exact_outcome};
     pub use crate::grpc::wire::proto::solver_service_server;
     pub use crate::grpc::wire::{RequestLimits, parse_number};
     pub use crate::grpc::{CONNECTION_WINDOW, STREAM_WINDOW};
