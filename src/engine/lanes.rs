@@ -6,7 +6,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::task::JoinError;
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::{Config, Error, LaneStats, Reason, WhenFull};
 
@@ -84,6 +86,7 @@ impl Lanes {
 pub struct Place(OwnedSemaphorePermit);
 
 /// Runs a fixed number of jobs at a time on tokio's blocking threads, first come first served.
+#[derive(Clone)]
 pub struct Lane {
     threads: Arc<Semaphore>,
     meter: Arc<Meter>,
@@ -100,15 +103,26 @@ impl Lane {
         Self { threads: Arc::new(Semaphore::new(threads)), meter: Arc::default() }
     }
 
+    /// The caller must go on polling this. A free thread is kept for the first in line, even if
+    /// nobody is polling it any more.
     pub async fn turn(&self) -> Turn {
-        let permit = acquire(&self.threads).await;
-        self.meter.running.fetch_add(1, Relaxed);
-        Turn { _permit: permit, meter: Arc::clone(&self.meter), start: Instant::now() }
+        self.begin(acquire(&self.threads).await)
     }
 
-    /// Runs a job that is too brief to be worth stopping.
+    /// Runs a job that is too brief to be worth stopping. The caller may pause, as a stream does
+    /// when its client stops reading, so any wait is left to a task.
     pub async fn run<T: Send + 'static>(&self, job: impl FnOnce() -> T + Send + 'static) -> T {
-        self.turn().await.run(|_| job()).await
+        if let Ok(permit) = Arc::clone(&self.threads).try_acquire_owned() {
+            return self.begin(permit).run(|_| job()).await;
+        }
+        let lane = self.clone();
+        let task = tokio::spawn(async move { lane.turn().await.run(|_| job()).await });
+        joined(AbortOnDropHandle::new(task).await).await
+    }
+
+    fn begin(&self, permit: OwnedSemaphorePermit) -> Turn {
+        self.meter.running.fetch_add(1, Relaxed);
+        Turn { _permit: permit, meter: Arc::clone(&self.meter), start: Instant::now() }
     }
 
     fn stats(&self, name: &'static str) -> LaneStats {
@@ -137,12 +151,7 @@ impl Turn {
             let _turn = self;
             job(&abandoned)
         });
-        match thread.await.map_err(tokio::task::JoinError::try_into_panic) {
-            Ok(result) => result,
-            Err(Ok(panic)) => resume_unwind(panic),
-            // The runtime is shutting down, and is about to drop this future.
-            Err(Err(_)) => std::future::pending().await,
-        }
+        joined(thread.await).await
     }
 }
 
@@ -155,4 +164,35 @@ impl Drop for Turn {
 
 async fn acquire(semaphore: &Arc<Semaphore>) -> OwnedSemaphorePermit {
     Arc::clone(semaphore).acquire_owned().await.expect("nothing closes a lane")
+}
+
+async fn joined<T>(result: Result<T, JoinError>) -> T {
+    match result.map_err(JoinError::try_into_panic) {
+        Ok(value) => value,
+        Err(Ok(panic)) => resume_unwind(panic),
+        // The runtime is shutting down, and is about to drop this future.
+        Err(Err(_)) => std::future::pending().await,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::pin::pin;
+
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_caller_that_pauses_in_line_holds_up_nobody() {
+        let lane = Lane::new(1);
+        let busy = lane.turn().await;
+        let mut paused = pin!(lane.run(|| 1));
+        assert_eq!(paused.as_mut().now_or_never(), None);
+        drop(busy);
+
+        let next = tokio::time::timeout(Duration::from_secs(60), lane.run(|| 2));
+        assert_eq!(next.await, Ok(2));
+        assert_eq!(paused.await, 1);
+    }
 }
