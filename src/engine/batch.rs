@@ -111,20 +111,13 @@ impl Engine {
     fn factor_slice(&self, targets: &[u64], wants_best_moves: bool) -> BatchAnswer {
         let solve = || {
             let mut answer = BatchAnswer::blank(targets.len(), wants_best_moves);
-            let mut work = Vec::with_capacity(targets.len());
-            self.with_factorer(|factorer| factorer.screen(targets, &mut work));
-            let done = |index, (outcome, best_move), source| {
-                answer.set(index, Some(outcome), best_move);
-                if source == Source::Cache {
-                    answer.cached.push(outcome);
-                }
-            };
             if wants_best_moves {
-                self.settle(&mut work, CacheScope::Costly, |_, factors| opening(factors), done);
+                let all: Vec<_> = (0..targets.len()).collect();
+                self.settle_into(&mut answer, targets, &all, opening);
             } else {
-                let ask =
-                    |_, factors: &WordFactors| Some((game::exact_outcome(factors.parts())?, 0));
-                self.settle(&mut work, CacheScope::Costly, ask, done);
+                answer.outcomes.fill(Some(Outcome::Tie));
+                let ask = |factors: &WordFactors| Some((game::exact_outcome(factors.parts())?, 0));
+                self.settle_into(&mut answer, targets, &self.all_but_plain_ties(targets), ask);
             }
             answer
         };
@@ -135,6 +128,39 @@ impl Engine {
                 targets.chunks(1).map(|one| self.factor_slice(one, wants_best_moves)),
             ),
         })
+    }
+
+    /// The indices of the targets that a count of their small primes does not settle. It does
+    /// settle two in five, so a branch on each would stall.
+    fn all_but_plain_ties(&self, targets: &[u64]) -> Vec<usize> {
+        let counts = self.with_factorer(|factorer| factorer.count_small_primes(targets));
+        let (mut indices, mut len) = (vec![0; targets.len()], 0);
+        for (index, count) in counts.into_iter().enumerate() {
+            indices[len] = index;
+            len += usize::from(count < game::PRIMES_THAT_TIE);
+        }
+        indices.truncate(len);
+        indices
+    }
+
+    /// Fills in the outcomes and best moves of the targets at `indices`.
+    fn settle_into(
+        &self,
+        answer: &mut BatchAnswer,
+        targets: &[u64],
+        indices: &[usize],
+        ask: impl Fn(&WordFactors) -> Option<(Outcome, u64)>,
+    ) {
+        let targets: Vec<_> = indices.iter().map(|&index| targets[index]).collect();
+        let mut work = Vec::new();
+        self.with_factorer(|factorer| factorer.screen(&targets, &mut work));
+        let done = |at: usize, (outcome, best_move), source| {
+            answer.set(indices[at], Some(outcome), best_move);
+            if source == Source::Cache {
+                answer.cached.push(outcome);
+            }
+        };
+        self.settle(&mut work, CacheScope::Costly, |_, factors| ask(factors), done);
     }
 
     async fn search_batch(self: &Arc<Self>, batch: &Batch) -> BatchAnswer {

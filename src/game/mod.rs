@@ -15,7 +15,7 @@ mod strategy;
 mod tests;
 mod verdict;
 
-pub use exact::{Progress, by_factors, exact_opening, exact_outcome};
+pub use exact::{PRIMES_THAT_TIE, Progress, by_factors, exact_opening, exact_outcome};
 pub use limits::{Limits, Refusal};
 pub use method::{Method, by_formula, by_search};
 pub use puzzle::{Details, Game, Multipliers, Puzzle};

@@ -1,5 +1,7 @@
 //! Drives entries through primality tests and splits.
 
+use std::iter::successors;
+
 use super::arith::set_bits;
 use super::ecm::Curves;
 use super::factors::WordFactors;
@@ -9,7 +11,7 @@ use super::primality::{BaseTwoTest, LucasTest, is_lone_prime};
 use super::queues::{Group, Queues, Stage, Task};
 use super::rho;
 use super::ring::MAX_LANES;
-use super::trial::{self, LeastPrime, Screen};
+use super::trial::{self, CountPrimes, LeastPrime, Screen};
 use super::tuning::{FIRST_ROUNDS, LEVEL_BY_ROUND, LEVELS, MAX_ROUNDS, ROUNDS_FOR_SMALL_PRIMES};
 
 /// How much work [`WordFactorer::refine`] may spend on an entry.
@@ -35,6 +37,11 @@ impl WordFactorer {
     /// A factorer that computes with `kernel`.
     pub fn new(kernel: Kernel) -> Self {
         Self { kernel, scratch: Box::default(), queues: Queues::default(), group: Group::default() }
+    }
+
+    /// How many distinct primes [`Self::screen`] would divide out of each nonzero target.
+    pub fn count_small_primes(&self, targets: &[u64]) -> Vec<u32> {
+        self.kernel.divide(CountPrimes(targets))
     }
 
     /// Appends an entry for each nonzero target, after trial division and a test for powers.
@@ -155,9 +162,13 @@ impl<F: FnMut(usize, &WordFactors) -> bool> Refinement<'_, F> {
     fn run_curves(&mut self, level: usize, group: &mut Group) {
         let count = group.tasks.len();
         let lanes = self.kernel.lanes_for(count);
+        // `step_by` would divide, which shows in a profile.
+        let lanes_of = |first: usize| {
+            successors(Some(first), move |lane| Some(lane + count).filter(|&next| next < lanes))
+        };
         let mut sigmas = [0; MAX_LANES];
         for (first_lane, task) in group.tasks.iter().enumerate() {
-            for (copy, lane) in (first_lane..lanes).step_by(count).enumerate() {
+            for (copy, lane) in lanes_of(first_lane).enumerate() {
                 sigmas[lane] = sigma(self.work[task.entry].rounds, copy);
             }
         }
@@ -166,7 +177,7 @@ impl<F: FnMut(usize, &WordFactors) -> bool> Refinement<'_, F> {
 
         for (first_lane, &task) in group.tasks.iter().enumerate() {
             self.work[task.entry].rounds += 1;
-            let mut found = divisors[first_lane..lanes].iter().step_by(count);
+            let mut found = lanes_of(first_lane).map(|lane| &divisors[lane]);
             if let Some(&divisor) = found.clone().find(|&&divisor| 1 < divisor && divisor < task.n)
             {
                 self.split(task, divisor);

@@ -170,12 +170,12 @@ impl WordFactors {
     /// [`Self::learn`] for a proper divisor of one base.
     pub(super) fn split(&mut self, index: usize, divisor: u64) {
         let Part { base, exponent, kind } = self.remove(index);
-        let pieces = [divisor, base / divisor];
+        let pieces = [divisor.min(base / divisor), divisor.max(base / divisor)];
         if kind == Kind::Semiprime {
             pieces
                 .into_iter()
                 .for_each(|base| self.insert(Part { base, exponent, kind: Kind::Prime }));
-        } else if gcd(pieces[0].max(pieces[1]), pieces[0].min(pieces[1])) == 1 {
+        } else if are_coprime(pieces) {
             // Like the base that they came from, they share nothing with the others.
             pieces.into_iter().for_each(|piece| self.insert_coprime(piece, exponent));
         } else {
@@ -210,34 +210,35 @@ impl WordFactors {
         candidates.map(|(index, part)| (index, gcd(n, part.base))).find(|&(_, common)| common > 1)
     }
 
+    /// Only the few rough parts can lie above a new one, so this moves little.
     fn insert(&mut self, part: Part<u64>) {
-        let last = usize::from(self.len).checked_sub(1);
-        match last.filter(|&last| self.part(last).base > part.base) {
-            None => self.push(part),
-            Some(last) => {
-                let larger = self.pop(last);
-                self.insert(part);
-                self.push(larger);
-            }
+        let mut slot = usize::from(self.len);
+        while slot > 0 && self.part(slot - 1).base > part.base {
+            slot -= 1;
         }
+        for later in (slot..self.len.into()).rev() {
+            (self.lows[later + 1], self.tags[later + 1]) = (self.lows[later], self.tags[later]);
+        }
+        (self.lows[slot], self.tags[slot]) =
+            (part.base as u32, Tag::new(part.exponent, part.kind).0);
+        self.last_high |= (part.base >> 32) as u32;
+        self.len += 1;
     }
 
     fn remove(&mut self, index: usize) -> Part<u64> {
-        let last = usize::from(self.len) - 1;
-        let popped = self.pop(last);
-        if index == last {
-            return popped;
+        let removed = self.part(index);
+        self.len -= 1;
+        for later in index..self.len.into() {
+            (self.lows[later], self.tags[later]) = (self.lows[later + 1], self.tags[later + 1]);
         }
-        let removed = self.remove(index);
-        self.push(popped);
+        self.last_high ^= (removed.base >> 32) as u32;
         removed
     }
+}
 
-    fn pop(&mut self, last: usize) -> Part<u64> {
-        let part = self.part(last);
-        (self.len, self.last_high) = (last as u8, 0);
-        part
-    }
+/// Takes rough numbers, the smaller first. That is often small enough to be prime, which saves a gcd.
+fn are_coprime([small, large]: [u64; 2]) -> bool {
+    if small < LEAST_ROUGH.pow(2) { !large.is_multiple_of(small) } else { gcd(large, small) == 1 }
 }
 
 impl fmt::Debug for WordFactors {

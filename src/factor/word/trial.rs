@@ -42,6 +42,29 @@ impl Division for LeastPrime {
     }
 }
 
+/// Counts the distinct small primes of each target, at a fraction of the cost of dividing them out.
+pub struct CountPrimes<'a>(pub &'a [u64]);
+
+impl Division for CountPrimes<'_> {
+    type Output = Vec<u32>;
+
+    #[inline(always)]
+    fn run(self, divider: impl Divider) -> Vec<u32> {
+        let (blocks_32, mut counts) = (&BLOCKS_32[..SCREEN_BLOCKS], vec![0; self.0.len()]);
+        for (count, &target) in counts.iter_mut().zip(self.0) {
+            *count = target.is_multiple_of(2).into();
+            for (block, primes) in blocks_32.iter().enumerate() {
+                let divisors = match u32::try_from(target) {
+                    Ok(target) => divider.divisors_32(target, primes),
+                    Err(_) => divider.divisors_64(target, block),
+                };
+                *count += divisors.count_ones();
+            }
+        }
+        counts
+    }
+}
+
 /// One prime that divides one target of a chunk.
 #[derive(Clone, Copy, Default)]
 struct Hit {

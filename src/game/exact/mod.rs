@@ -9,7 +9,7 @@ mod range;
 mod set;
 mod shape;
 
-pub use primes::{Progress, by_factors, exact_opening, exact_outcome};
+pub use primes::{PRIMES_THAT_TIE, Progress, by_factors, exact_opening, exact_outcome};
 pub(super) use range::solve_range;
 pub(super) use set::solve_set;
 

@@ -23,10 +23,13 @@ pub enum Progress {
     Settled(Verdict),
 }
 
+/// From position 1, a target with this many distinct primes is a tie, whatever else it holds.
+pub const PRIMES_THAT_TIE: u32 = 3;
+
 /// The outcome from position 1, or `None` if it takes more factoring. No parts means target 1.
 #[inline]
 pub fn exact_outcome(parts: impl ExactSizeIterator<Item = Part<u64>> + Clone) -> Option<Outcome> {
-    if parts.len() >= 3 {
+    if parts.len() >= PRIMES_THAT_TIE as usize {
         return Some(Outcome::Tie);
     }
     let value = Bounds::of(parts.map(|part| (part.kind, part.exponent))).value()?;

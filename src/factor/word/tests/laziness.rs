@@ -1,6 +1,7 @@
 //! Partial factorizations: each step keeps the invariant, and no step is taken in vain.
 
 use super::super::Effort;
+use super::super::primes::LEAST_ROUGH;
 use super::*;
 use crate::factor::SCREENED_BELOW;
 
@@ -82,5 +83,17 @@ fn a_learned_divisor_is_a_product_of_bases_and_merges_carry_it() {
         assert!(!one_way.merge(&other_way));
         one_way.merge(&truth);
         assert_complete(&one_way, truth.target());
+    }
+}
+
+#[test]
+fn small_primes_are_counted_without_dividing_them_out() {
+    let targets = shaped_targets(7, 30);
+    for mut factorer in factorers() {
+        let counts = factorer.count_small_primes(&targets);
+        for (count, truth) in counts.into_iter().zip(factored(&mut factorer, &targets)) {
+            let small = truth.parts().filter(|prime| prime.base < LEAST_ROUGH);
+            assert_eq!(count as usize, small.count(), "{truth:?}");
+        }
     }
 }
