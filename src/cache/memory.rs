@@ -8,16 +8,21 @@ use foldhash::quality::RandomState;
 use moka::ops::compute::{CompResult, Op};
 use moka::policy::EvictionPolicy;
 
+use super::doorkeeper::Doorkeeper;
 use crate::factor::{Factorization, Number, WordFactors};
 
 /// What moka and the allocator add to each entry, from the resident memory of a full cache.
-const ENTRY_OVERHEAD: usize = 280;
+const ENTRY_OVERHEAD: usize = 350;
+
+/// Fewer new targets than this at once are all inserted, so that a lone query is a hit next time.
+const FLOOD: usize = 16;
 
 /// Two caches share the limit. moka's eviction knows nothing of cost, so in a single cache a flood
 /// of entries worth microseconds would push out those worth minutes.
 pub struct Cache {
     words: Shelf<u64, WordFactors>,
     big: Shelf<Number, Arc<Factorization>>,
+    doorkeeper: Doorkeeper,
     hits: AtomicU64,
     misses: AtomicU64,
 }
@@ -44,6 +49,7 @@ impl Cache {
             big: Shelf::new(big_share, EvictionPolicy::lru(), |known| {
                 known.bytes() + size_of_val(known.target().as_words())
             }),
+            doorkeeper: Doorkeeper::new(),
             hits: AtomicU64::new(0),
             misses: AtomicU64::new(0),
         }
@@ -57,8 +63,16 @@ impl Cache {
         self.big.entries.get(target)
     }
 
-    pub fn remember_word(&self, factors: &WordFactors) {
-        self.words.refine(factors.target(), || *factors, |held| held.merge(factors));
+    /// A flood into a full cache gets in only with the targets that it repeats.
+    pub fn remember_words(&self, all: &[WordFactors]) {
+        let is_flood = all.len() >= FLOOD && self.words.is_full();
+        for factors in all {
+            if is_flood && !self.doorkeeper.has_seen(factors.target()) {
+                self.words.count_turned_away();
+            } else {
+                self.words.refine(factors.target(), || *factors, |held| held.merge(factors));
+            }
+        }
     }
 
     pub fn remember_big(&self, known: &Factorization) {
@@ -90,6 +104,7 @@ impl Cache {
 /// One moka cache, whose entries only ever gain knowledge.
 struct Shelf<K, V> {
     entries: moka::sync::Cache<K, V, RandomState>,
+    max_bytes: u64,
     added: AtomicU64,
     evicted: AtomicU64,
 }
@@ -108,7 +123,7 @@ where
             .eviction_policy(policy)
             .weigher(weigh)
             .build_with_hasher(RandomState::default());
-        Self { entries, added: AtomicU64::new(0), evicted: AtomicU64::new(0) }
+        Self { entries, max_bytes, added: AtomicU64::new(0), evicted: AtomicU64::new(0) }
     }
 
     /// Adds an entry, or merges into the one held, under moka's lock on the key.
@@ -123,6 +138,14 @@ where
         if matches!(result, CompResult::Inserted(_)) {
             self.added.fetch_add(1, Relaxed);
         }
+    }
+
+    fn is_full(&self) -> bool {
+        self.entries.weighted_size() >= self.max_bytes - self.max_bytes / 64
+    }
+
+    fn count_turned_away(&self) {
+        self.added.fetch_add(1, Relaxed);
     }
 
     /// What was added and is gone. An eviction listener would cost every insert a second lock.

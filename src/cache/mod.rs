@@ -1,5 +1,6 @@
 //! Remembers factorizations, whole or partial: in memory, and for costly ones in a store.
 
+mod doorkeeper;
 mod memory;
 mod store;
 

@@ -109,8 +109,8 @@ impl Engine {
         let mut open: Vec<_> = missed.iter().map(|&index| work[index]).collect();
         self.refine(&mut open, Effort::Unlimited, |at, factors| ask(missed[at], factors).is_some());
         self.cache.count(0, missed.len());
+        self.cache.remember_words(&open);
         for (index, factors) in missed.into_iter().zip(&open) {
-            self.cache.remember_word(factors);
             let answer = ask(index, factors).expect("a complete factorization settles anything");
             done(index, answer, Source::Computed);
         }

@@ -3,9 +3,9 @@
 use Source::{Cache, Computed, NotNeeded};
 use mulgame::proto::{BatchSolveRequest, Game, Query, Source};
 
-use crate::common::Server;
 use crate::common::calls::{Client, solve, solve_all, with_factorization};
 use crate::common::numbers::{prime, semiprime};
+use crate::common::{Server, eventually};
 
 async fn source(client: &Client, query: Query) -> Source {
     solve(client, query).await.unwrap().source()
@@ -95,4 +95,17 @@ async fn cheap_entries_stay_within_the_limit_and_push_out_no_costly_one() {
     let evictions = server.metric("mulgame_cache_evictions_total", &[]).await as u64;
     assert_eq!(evictions + stats.cache_entries, stats.cache_misses);
     assert_eq!(source(&client, costly()).await, Cache);
+}
+
+#[tokio::test]
+async fn a_full_cache_takes_in_the_targets_that_a_stream_repeats() {
+    let server = Server::start(&["--cache-size", "1MiB"]).await;
+    let client = server.client().await;
+    solve_all(&client, (2..20_000).map(Query::exact).collect()).await;
+    eventually("most of the new targets are hits", async || {
+        let results = solve_all(&client, (100_000..100_200).map(Query::exact).collect()).await;
+        let hits = results.into_iter().filter(|result| result.as_ref().unwrap().source() == Cache);
+        (hits.count() > 150).then_some(())
+    })
+    .await;
 }

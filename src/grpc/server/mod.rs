@@ -117,6 +117,8 @@ fn routes(rpcs: Rpcs, settings: &Settings) -> (Routes, HealthReporter) {
         tonic_reflection::server::Builder::configure()
             .register_encoded_file_descriptor_set(DESCRIPTORS)
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+            // So that grpcurl can show a status's ErrorInfo.
+            .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
     };
     // The services share these methods, but no trait.
     macro_rules! limited {
