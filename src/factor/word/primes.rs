@@ -22,7 +22,7 @@ const _: () = assert!(LEAST_ROUGH >= SCREENED_BELOW);
 pub struct Block<W> {
     pub inverses: [W; BLOCK_LEN],
     pub max_quotients: [W; BLOCK_LEN],
-    pub primes: [u32; BLOCK_LEN],
+    pub primes: [u16; BLOCK_LEN],
 }
 
 /// The primes that screening tries.
@@ -35,19 +35,33 @@ pub static BLOCKS_64: [Block<u64>; DEEP_SCREEN_BLOCKS] = {
         let (block, slot) = (&mut blocks[index / BLOCK_LEN], index % BLOCK_LEN);
         block.inverses[slot] = inverse(prime);
         block.max_quotients[slot] = u64::MAX / prime;
-        block.primes[slot] = prime as u32;
+        block.primes[slot] = prime as u16;
         (index, prime) = (index + 1, next_odd_prime(prime));
     }
     blocks
 };
 
-/// Every odd prime below 2^16, and a few more that fill the last block.
-pub static BLOCKS_32: LazyLock<Vec<Block<u32>>> = LazyLock::new(|| {
-    let primes: Vec<u32> = primes_below((1 << 16) + (1 << 10)).skip(1).map(|p| p as u32).collect();
-    let block = |&primes: &[u32; BLOCK_LEN]| Block {
-        inverses: primes.map(|prime| inverse(prime.into()) as u32),
-        max_quotients: primes.map(|prime| u32::MAX / prime),
-        primes,
+/// A block for numbers below 2^32, with constants for kernels of either lane width.
+pub struct SmallBlock {
+    pub whole: Block<u32>,
+    pub halves: Block<u16>,
+}
+
+/// Every odd prime below 2^16. The last one repeats to fill its block.
+pub static BLOCKS_32: LazyLock<Vec<SmallBlock>> = LazyLock::new(|| {
+    let mut primes: Vec<u16> = primes_below(1 << 16).skip(1).map(|p| p as u16).collect();
+    primes.resize(primes.len().next_multiple_of(BLOCK_LEN), primes[primes.len() - 1]);
+    let block = |&primes: &[u16; BLOCK_LEN]| SmallBlock {
+        whole: Block {
+            inverses: primes.map(|prime| inverse(prime.into()) as u32),
+            max_quotients: primes.map(|prime| u32::MAX / u32::from(prime)),
+            primes,
+        },
+        halves: Block {
+            inverses: primes.map(|prime| inverse(prime.into()) as u16),
+            max_quotients: primes.map(|prime| u16::MAX / prime),
+            primes,
+        },
     };
     primes.as_chunks().0.iter().map(block).collect()
 });

@@ -7,13 +7,13 @@ use std::hint::select_unpredictable;
 
 use super::factors::WordFactors;
 use super::power::as_power;
-use super::primes::{BLOCK_LEN, BLOCKS_32, BLOCKS_64, Block, least_prime_after};
+use super::primes::{BLOCK_LEN, BLOCKS_32, BLOCKS_64, SmallBlock, least_prime_after};
 use super::tuning::{DEEP_SCREEN_BLOCKS, SCREEN_BLOCKS, SCREEN_CHUNK};
 use crate::factor::{Kind, Part};
 
 /// Tests a number for a block of primes. Bit `i` of a result is set if prime `i` divides it.
 pub trait Divider: Copy {
-    fn divisors_32(self, n: u32, block: &Block<u32>) -> u64;
+    fn divisors_32(self, n: u32, block: &SmallBlock) -> u64;
     /// `block` is an index into [`BLOCKS_64`].
     fn divisors_64(self, n: u64, block: usize) -> u64;
 }
@@ -35,7 +35,7 @@ impl Division for LeastPrime {
         for block in &BLOCKS_32[SCREEN_BLOCKS..] {
             let divisors = divider.divisors_32(self.0, block);
             if divisors != 0 {
-                return block.primes[divisors.trailing_zeros() as usize].into();
+                return block.whole.primes[divisors.trailing_zeros() as usize].into();
             }
         }
         unreachable!("a composite below 2^32 has a prime below 2^16")

@@ -7,7 +7,7 @@ use std::arch::x86_64::*;
 use std::array;
 use std::sync::LazyLock;
 
-use crate::factor::word::primes::{BLOCK_LEN, BLOCKS_32, Block};
+use crate::factor::word::primes::{BLOCK_LEN, BLOCKS_32, Block, SmallBlock};
 use crate::factor::word::trial::{Divider, Division};
 use crate::factor::word::tuning::DEEP_SCREEN_BLOCKS;
 
@@ -36,15 +36,15 @@ impl Avx2 {
 
 impl Divider for Avx2 {
     #[inline(always)]
-    fn divisors_32(self, n: u32, block: &Block<u32>) -> u64 {
+    fn divisors_32(self, n: u32, block: &SmallBlock) -> u64 {
         // SAFETY: `detect` saw AVX2.
-        unsafe { divisors_32(n, block) }
+        unsafe { divisors_32(n, &block.whole) }
     }
 
     #[inline(always)]
     fn divisors_64(self, n: u64, block: usize) -> u64 {
         // SAFETY: `detect` saw AVX2.
-        unsafe { divisors_64(n, &FOLDS[block], &BLOCKS_32[block]) }
+        unsafe { divisors_64(n, &FOLDS[block], &BLOCKS_32[block].whole) }
     }
 }
 
@@ -61,7 +61,7 @@ struct Fold {
 
 static FOLDS: LazyLock<[Fold; DEEP_SCREEN_BLOCKS]> = LazyLock::new(|| {
     array::from_fn(|block| {
-        let weights = BLOCKS_32[block].primes.map(|prime| {
+        let weights = BLOCKS_32[block].whole.primes.map(|prime| {
             assert!(prime < 1 << 14);
             [0, 16, 32, 48].map(|shift| ((1 << shift) % u64::from(prime)) as u32)
         });

@@ -4,7 +4,7 @@ use std::array;
 use std::hint::select_unpredictable;
 
 use crate::factor::word::arith::{gcd, inverse};
-use crate::factor::word::primes::{BLOCK_LEN, BLOCKS_64, Block};
+use crate::factor::word::primes::{BLOCK_LEN, BLOCKS_64, SmallBlock};
 use crate::factor::word::ring::{LaneMask, Ring, Words};
 use crate::factor::word::trial::Divider;
 
@@ -14,10 +14,16 @@ pub struct Portable;
 
 impl Divider for Portable {
     #[inline(always)]
-    fn divisors_32(self, n: u32, block: &Block<u32>) -> u64 {
-        // A byte for each prime lets the compiler use the vectors that every CPU has.
-        let divides =
-            |i: usize| u8::from(n.wrapping_mul(block.inverses[i]) <= block.max_quotients[i]);
+    fn divisors_32(self, n: u32, SmallBlock { halves: block, .. }: &SmallBlock) -> u64 {
+        // The compiler can vectorise 16-bit products for any CPU, but not 32-bit ones. Taking away
+        // the multiple of the prime that has n's low half leaves 16 bits to test.
+        let (low, high) = (n as u16, (n >> 16) as u16);
+        let divides = |i: usize| {
+            let multiple =
+                u32::from(low.wrapping_mul(block.inverses[i])) * u32::from(block.primes[i]);
+            let rest = high.abs_diff((multiple >> 16) as u16);
+            u8::from(rest.wrapping_mul(block.inverses[i]) <= block.max_quotients[i])
+        };
         let flags: [u8; BLOCK_LEN] = array::from_fn(divides);
         // The product gathers the low bits of eight bytes in its top byte.
         let gather =

@@ -8,7 +8,7 @@ use std::arch::x86_64::*;
 
 use self::one_limb::OneLimb;
 use self::two_limbs::TwoLimbs;
-use crate::factor::word::primes::{BLOCKS_64, Block};
+use crate::factor::word::primes::{BLOCKS_64, SmallBlock};
 use crate::factor::word::ring::{Algorithm, Width, Words};
 use crate::factor::word::trial::{Divider, Division};
 
@@ -62,7 +62,7 @@ impl Ifma {
 
 impl Divider for Ifma {
     #[inline(always)]
-    fn divisors_32(self, n: u32, block: &Block<u32>) -> u64 {
+    fn divisors_32(self, n: u32, SmallBlock { whole: block, .. }: &SmallBlock) -> u64 {
         let inverses = block.inverses.as_chunks::<16>().0;
         let max_quotients = block.max_quotients.as_chunks::<16>().0;
         let mut divisors = 0;
