@@ -91,9 +91,18 @@ fn usage(error: &clap::Error) -> ExitCode {
             .take_while(|text| !text.starts_with("Usage:") && !text.starts_with("For more"));
         let causes: Vec<_> =
             causes.map(|text| text.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
-        complain(causes.join("; ").replace(char::is_control, "\u{fffd}"));
+        complain(without_password(&causes.join("; ")).replace(char::is_control, "\u{fffd}"));
     }
     ExitCode::from(error.exit_code() as u8)
+}
+
+/// A store's URL in the wrong place is quoted as the mistake, password and all.
+fn without_password(text: &str) -> String {
+    match text.split_once("://").and_then(|(before, rest)| Some((before, rest.rsplit_once('@')?.1)))
+    {
+        Some((before, after)) => format!("{before}://...@{after}"),
+        None => text.to_owned(),
+    }
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<ExitCode> {

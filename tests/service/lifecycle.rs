@@ -104,6 +104,7 @@ async fn what_stops_start_up_is_named_on_one_line() {
         (&["--max-streams", "161"], "1 to 160"),
         (&["--drain-delay", "5"], "--drain-delay"),
         (&["--wrokers", "2"], "--wrokers"),
+        (&["redis://:secret@127.0.0.1:1"], "'redis://...@127.0.0.1:1'"),
         (&["--tls-cert", "cert.pem"], "--tls-key"),
         (&["--tls-cert", "absent.pem", "--tls-key", "absent.pem"], "absent.pem"),
         (&["--token-file", "absent"], "--token-file"),
