@@ -164,13 +164,14 @@ impl Engine {
     }
 
     async fn search_batch(self: &Arc<Self>, batch: &Batch) -> BatchAnswer {
-        let puzzle = |&target: &u64| Puzzle {
-            game: batch.game,
-            multipliers: batch.multipliers.clone(),
+        let (game, multipliers) = (batch.game, batch.multipliers.clone());
+        let puzzle = move |target: u64| Puzzle {
+            game,
+            multipliers: multipliers.clone(),
             target: target.into(),
             position: Number::ONE,
         };
-        let puzzles = batch.targets.iter().map(puzzle).collect();
+        let puzzles = Box::new(batch.targets.clone().into_iter().map(puzzle));
         let mut budget = Budget::new(batch.budget, &self.config);
         let results = self.search(puzzles, Details::default(), &mut budget, WhenFull::Fail).await;
 

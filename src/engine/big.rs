@@ -111,8 +111,10 @@ impl Attempt {
         (lacks_factors || !self.verdict_is_final) && !self.budget.is_spent()
     }
 
+    /// A flight may be queueing, so the pieces from a hint are not left for it to test.
     fn should_work_alone(&self) -> bool {
-        self.should_work() && !self.engine.flights.has(self.known.target())
+        let has_untested = self.known.parts().iter().any(|part| part.kind == Kind::Untested);
+        self.should_work() && (has_untested || !self.engine.flights.has(self.known.target()))
     }
 
     /// Primality tests, and a short stint of splitting.

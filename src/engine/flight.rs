@@ -54,6 +54,7 @@ impl News {
 #[derive(Default)]
 pub struct Flights {
     by_target: Mutex<HashMap<Number, Arc<Flight>>>,
+    /// Closed once the engine is.
     tasks: TaskTracker,
 }
 
@@ -70,7 +71,7 @@ impl Flights {
         }
     }
 
-    pub async fn all_landed(&self) {
+    pub async fn land_all(&self) {
         self.tasks.close();
         self.tasks.wait().await;
     }
@@ -169,12 +170,12 @@ impl Flight {
         let mut known = Arc::unwrap_or_clone(self.known());
         let is_hit = record.teach(&mut known);
         self.engine.store_hits.fetch_add(is_hit.into(), Relaxed);
-        while !self.news.is_closed() && known.test_one() {}
+        while !self.is_unwanted() && known.test_one() {}
         self.publish(&known, is_hit.then_some(Source::Store));
     }
 
     fn split(&self) {
-        let stop = || self.news.is_closed() || self.outdated.load(SeqCst);
+        let stop = || self.is_unwanted() || self.outdated.load(SeqCst);
         let mut stored = self.known();
         while !self.is_done() {
             self.outdated.store(false, SeqCst);
@@ -227,8 +228,12 @@ impl Flight {
         Arc::clone(&self.news.borrow().known)
     }
 
+    fn is_unwanted(&self) -> bool {
+        self.news.is_closed() || self.engine.flights.tasks.is_closed()
+    }
+
     fn is_done(&self) -> bool {
-        self.news.is_closed() || self.known().is_complete()
+        self.is_unwanted() || self.known().is_complete()
     }
 }
 

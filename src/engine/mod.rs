@@ -97,10 +97,18 @@ impl Engine {
         }
     }
 
-    /// Gives computations whose callers have left a moment to store what they found.
+    /// Runs a job of up to tens of milliseconds where it holds up no cheap query.
+    pub async fn run_aside<T: Send + 'static>(
+        &self,
+        job: impl FnOnce() -> T + Send + 'static,
+    ) -> T {
+        self.lanes.bulk.run(job).await
+    }
+
+    /// Stops the shared computations, and gives them a moment to store what they found.
     pub async fn close(&self) {
         const PATIENCE: Duration = Duration::from_secs(2);
-        let _ = tokio::time::timeout(PATIENCE, self.flights.all_landed()).await;
+        let _ = tokio::time::timeout(PATIENCE, self.flights.land_all()).await;
     }
 
     /// Says why a solver gave up.

@@ -49,6 +49,11 @@ pub struct Answer {
 
 impl Answer {
     #[inline]
+    pub fn has_details(&self) -> bool {
+        self.verdict.analysis.is_some() || self.factorization.is_some()
+    }
+
+    #[inline]
     pub(super) fn without_factors(query: &Query, verdict: Verdict) -> Self {
         Self { game: query.puzzle.game, verdict, source: Source::NotNeeded, factorization: None }
     }

@@ -1,5 +1,6 @@
 //! Runs game searches: for a short stint at once, and what is left in the hard lane.
 
+use std::iter::Peekable;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,9 +10,12 @@ use super::lanes::Turn;
 use super::{Engine, Error, WhenFull};
 use crate::game::{self, Details, Method, Puzzle, Refusal, Verdict};
 
+/// Made as they are needed, so that a batch takes little memory while it waits.
+pub type Puzzles = Box<dyn Iterator<Item = Puzzle> + Send>;
+
 struct Searches {
     engine: Arc<Engine>,
-    puzzles: Vec<Puzzle>,
+    puzzles: Peekable<Puzzles>,
     details: Details,
     budget: Budget,
     results: Vec<Result<Verdict, Error>>,
@@ -21,15 +25,15 @@ impl Engine {
     /// One result for each puzzle, in order. They share the budget, and none needs factors.
     pub(super) async fn search(
         self: &Arc<Self>,
-        puzzles: Vec<Puzzle>,
+        puzzles: Puzzles,
         details: Details,
         budget: &mut Budget,
         when_full: WhenFull,
     ) -> Vec<Result<Verdict, Error>> {
-        let engine = Arc::clone(self);
+        let (engine, puzzles) = (Arc::clone(self), puzzles.peekable());
         let searches = Searches { engine, puzzles, details, budget: *budget, results: Vec::new() };
         let mut searches = searches.run(self.lanes.short.turn().await, SHORT_STINT).await;
-        if searches.next().is_some() && !searches.budget.is_spent() {
+        if searches.puzzles.peek().is_some() && !searches.budget.is_spent() {
             match self.lanes.queue_up(when_full).await {
                 Ok(place) => {
                     searches = searches.run(self.lanes.hard_turn(place).await, Duration::MAX).await;
@@ -44,10 +48,6 @@ impl Engine {
 }
 
 impl Searches {
-    fn next(&self) -> Option<&Puzzle> {
-        self.puzzles.get(self.results.len())
-    }
-
     async fn run(mut self, turn: Turn, stint: Duration) -> Self {
         turn.run(move |abandoned| {
             let mut budget = self.budget;
@@ -59,7 +59,7 @@ impl Searches {
     }
 
     fn search_until(&mut self, stop: &dyn Fn() -> bool) {
-        while let Some(puzzle) = self.next().filter(|_| !stop()) {
+        while let Some(puzzle) = self.puzzles.peek().filter(|_| !stop()) {
             let solve = || match puzzle.method() {
                 Method::Search => game::by_search(puzzle, self.details, &self.engine.limits, stop),
                 _ => game::by_formula(puzzle, self.details, &self.engine.limits),
@@ -70,10 +70,11 @@ impl Searches {
                 Ok(Err(refusal)) => Err(self.engine.explain(refusal)),
                 Err(_) => Err(Error::panicked()),
             });
+            self.puzzles.next();
         }
     }
 
     fn fail_the_rest(&mut self, error: impl Fn() -> Error) {
-        self.results.resize_with(self.puzzles.len(), || Err(error()));
+        self.results.extend(self.puzzles.by_ref().map(|_| Err(error())));
     }
 }

@@ -1,8 +1,8 @@
 //! Sends each query down the cheapest path that can answer it.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::slice;
 use std::sync::Arc;
+use std::{iter, slice};
 
 use futures_util::FutureExt;
 
@@ -143,11 +143,12 @@ impl Engine {
         let verdict = match query.puzzle.method() {
             Method::Factors => return self.solve_big(query, None, budget, when_full).await,
             Method::Formula => {
+                let lane = if query.details.any() { &self.lanes.bulk } else { &self.lanes.light };
                 let (engine, query) = (Arc::clone(&self), Arc::clone(&query));
-                self.lanes.light.run(move || engine.by_formula(&query)).await?
+                lane.run(move || engine.by_formula(&query)).await?
             }
             Method::Search => {
-                let puzzles = vec![query.puzzle.clone()];
+                let puzzles = Box::new(iter::once(query.puzzle.clone()));
                 self.search(puzzles, query.details, &mut budget, when_full).await.remove(0)?
             }
         };

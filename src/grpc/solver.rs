@@ -6,7 +6,7 @@ use futures_util::Stream;
 use tonic::Status;
 
 use super::stream::Responses;
-use super::wire::{RequestLimits, Responder, proto};
+use super::wire::{Encoded, RequestLimits, Responder, proto};
 use crate::engine::{Config, Engine, Error, Kernel, WhenFull};
 
 /// Solves queries in this process, exactly as a server would.
@@ -80,7 +80,8 @@ impl Solver {
             Ok(query) => self.engine.solve(query, WhenFull::Fail).await,
             Err(error) => Err(error),
         };
-        Responder::new(&self.engine).unary(result)
+        let result = Encoded::of_any_size(&self.engine, result).await;
+        Responder::new(&self.engine).verdict(result, "")
     }
 
     pub(super) async fn answer_batch(

@@ -18,7 +18,7 @@ use tonic::Status;
 
 use super::Solver;
 use super::wire::proto::{SolveStreamRequest, SolveStreamResponse};
-use super::wire::{Responder, proto};
+use super::wire::{Encoded, Responder, proto};
 use crate::engine::{Answer, Engine, Error, Later, Query, Reply, WhenFull};
 
 /// Plain queries in a chunk: enough to fill the vector kernel's lanes.
@@ -41,7 +41,7 @@ struct Chunk {
     /// `None` stands for the next result of `slow`.
     results: vec::IntoIter<Option<Result<Answer, Error>>>,
     ids: vec::IntoIter<String>,
-    slow: BoxStream<'static, Result<Answer, Error>>,
+    slow: BoxStream<'static, Result<Encoded, Error>>,
 }
 
 type Item = Result<SolveStreamResponse, Status>;
@@ -76,8 +76,8 @@ impl<R: Stream<Item = Result<SolveStreamRequest, Status>> + Unpin> Responses<R> 
                 self.solving = None;
             }
             if let Some(chunk) = &mut self.answering {
-                if let Some((result, id)) = ready!(chunk.poll_next(cx)) {
-                    return Poll::Ready(Some(Ok(self.responder.stream_item(result, id))));
+                if let Some(response) = ready!(chunk.poll_next(&mut self.responder, cx)) {
+                    return Poll::Ready(Some(Ok(response)));
                 }
                 self.answering = None;
             }
@@ -153,15 +153,29 @@ impl Chunk {
         let results: Vec<_> = replies.into_iter().map(set_aside).collect();
         // Enough at a time to keep every worker busy.
         let slow = stream::iter(slow).map(spawn).buffered(engine.config().workers.get() + 1);
+        // Only one at a time is written out, since that more than doubles its size.
+        let slow = slow.then(move |result| {
+            let engine = Arc::clone(&engine);
+            async move { Encoded::of_any_size(&engine, result).await }
+        });
         Self { results: results.into_iter(), ids: ids.into_iter(), slow: slow.boxed() }
     }
 
     #[inline]
-    fn poll_next(&mut self, cx: &mut Context<'_>) -> Poll<Option<(Result<Answer, Error>, String)>> {
-        if let [next @ None, ..] = self.results.as_mut_slice() {
-            *next = ready!(self.slow.poll_next_unpin(cx));
-        }
-        Poll::Ready(self.results.next().flatten().zip(self.ids.next()))
+    fn poll_next(
+        &mut self,
+        responder: &mut Responder,
+        cx: &mut Context<'_>,
+    ) -> Poll<Option<SolveStreamResponse>> {
+        let slow = match self.results.as_slice() {
+            [None, ..] => ready!(self.slow.poll_next_unpin(cx)),
+            _ => None,
+        };
+        Poll::Ready(match (self.results.next().flatten(), slow, self.ids.next()) {
+            (Some(result), _, Some(id)) => Some(responder.stream_item(result, id)),
+            (_, Some(result), Some(id)) => Some(responder.encoded_item(result, id)),
+            _ => None,
+        })
     }
 }
 

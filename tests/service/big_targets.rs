@@ -2,10 +2,10 @@
 
 use Outcome::{FirstPlayerWins as First, SecondPlayerWins as Second, Tie};
 use dashu_int::UBig;
-use mulgame::proto::{Outcome, Query, Source, Verdict};
+use mulgame::proto::{Details, Outcome, Query, Source, Verdict};
 
 use crate::common::Server;
-use crate::common::calls::{reason, solve, with_budget, with_factorization};
+use crate::common::calls::{reason, solve, solve_all, with_budget, with_factorization};
 use crate::common::numbers::{prime, prime_pair, unfactorable};
 
 fn primes_of(verdict: &Verdict) -> Vec<(UBig, u32)> {
@@ -87,4 +87,19 @@ async fn a_position_that_divides_the_target_splits_it() {
     let query = Query { position: p.to_string(), ..Query::exact(&p * &q) };
     let verdict = solve(&server.client().await, query).await.unwrap();
     assert_eq!((verdict.outcome(), verdict.best_move, verdict.plies), (First, q.to_string(), 1));
+}
+
+#[tokio::test]
+async fn thousands_of_bands_arrive_in_their_place_in_a_stream() {
+    let server = Server::start(&[]).await;
+    let client = server.client().await;
+    let details = Some(Details { bands: true, ..Details::default() });
+    let query = Query { details, ..Query::reach(UBig::from(18u8).pow(900)) };
+    let alone = solve(&client, query.clone()).await.unwrap();
+    assert_eq!(alone.bands.len(), 1800);
+
+    let streamed = solve_all(&client, vec![query.clone(), Query::reach(9), query]).await;
+    let plies: Vec<_> = streamed.iter().map(|result| result.as_ref().unwrap().plies).collect();
+    assert_eq!(plies, [1800, 1, 1800]);
+    assert!(streamed[2] == Ok(alone));
 }

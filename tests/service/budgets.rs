@@ -168,6 +168,14 @@ async fn a_full_queue_refuses_hard_calls_pauses_streams_and_delays_nothing_cheap
     }
     assert_eq!(run(&["health", "--server", &server.url(), "--timeout", "60s"], "").code, Some(0));
 
+    // A hint that settles a queued target needs no place in the queue.
+    assert_eq!(reason(&solve(&client, hard(4, FOREVER)).await.unwrap_err()), "QUEUE_FULL");
+    let known_factors = vec![prime_pair(512, 4)[0].to_string()];
+    let verdict = solve(&client, Query { known_factors, ..hard(4, 0) }).await.unwrap();
+    assert_eq!(verdict.source(), Source::Computed);
+    assert!(result(responses.message().await.unwrap().unwrap()).is_ok());
+    requests.send(request(hard(5, 100))).unwrap();
+
     // Waiting costs no budget.
     tokio::time::sleep(std::time::Duration::from_millis(300)).await;
     assert!(!queued.is_finished());

@@ -5,9 +5,51 @@ use prost::Message;
 use super::proto::{self, solve_stream_response};
 use super::status::code;
 use crate::engine::{
-    Answer, Batch, BatchAnswer, Engine, Error, Factorization, Kind, Number, Outcome, Run, Source,
-    Tally,
+    Answer, Batch, BatchAnswer, Engine, Error, Factorization, Game, Kind, Number, Outcome, Run,
+    Source, Tally,
 };
+
+/// An answer in its wire form, and what it counts as.
+pub struct Encoded {
+    game: Game,
+    outcome: Outcome,
+    source: Source,
+    verdict: proto::Verdict,
+}
+
+impl Encoded {
+    fn new(answer: Answer) -> Self {
+        let mut verdict = plain_verdict(&answer);
+        verdict.factorization = answer.factorization.as_deref().map(Into::into);
+        if let Some(analysis) = answer.verdict.analysis {
+            verdict.moves = analysis.moves.iter().map(Into::into).collect();
+            verdict.line = analysis.line.iter().map(decimal).collect();
+            verdict.bands = analysis.bands.iter().map(Into::into).collect();
+            verdict.explanation = analysis.explanation;
+        }
+        Self {
+            game: answer.game,
+            outcome: answer.verdict.value.outcome,
+            source: answer.source,
+            verdict,
+        }
+    }
+
+    /// Megabytes of digits take tens of milliseconds to write out, so that is left to a worker.
+    pub async fn of_any_size(
+        engine: &Engine,
+        result: Result<Answer, Error>,
+    ) -> Result<Self, Error> {
+        const MAX_INLINE_ITEMS: usize = 100;
+        let answer = result?;
+        match &answer.verdict.analysis {
+            Some(it) if it.moves.len() + it.line.len() + it.bands.len() > MAX_INLINE_ITEMS => {
+                Ok(Box::pin(engine.run_aside(|| Self::new(answer))).await)
+            }
+            _ => Ok(Self::new(answer)),
+        }
+    }
+}
 
 /// Counts what callers are really sent: a verdict that is too large counts as an error.
 pub struct Responder {
@@ -20,21 +62,51 @@ impl Responder {
         Self { tally: engine.counters().tally(), max_bytes: engine.config().max_response_bytes }
     }
 
-    pub fn unary(&mut self, result: Result<Answer, Error>) -> Result<proto::Verdict, Error> {
-        self.verdict(result, 0)
-    }
-
+    /// For the answers that the engine gives at once, which are all small.
     #[inline(always)]
     pub fn stream_item(
         &mut self,
         result: Result<Answer, Error>,
         id: String,
     ) -> proto::SolveStreamResponse {
-        let result = match self.verdict(result, id.len()) {
+        let result = match result {
+            // The usual case is built in place, since moving a verdict shows in a profile.
+            Ok(answer) if !answer.has_details() => {
+                self.tally.verdict(answer.game, answer.verdict.value.outcome, answer.source);
+                solve_stream_response::Result::Verdict(plain_verdict(&answer))
+            }
+            other => return self.encoded_item(other.map(Encoded::new), id),
+        };
+        proto::SolveStreamResponse { result: Some(result), id }
+    }
+
+    pub fn encoded_item(
+        &mut self,
+        result: Result<Encoded, Error>,
+        id: String,
+    ) -> proto::SolveStreamResponse {
+        let result = match self.verdict(result, &id) {
             Ok(verdict) => solve_stream_response::Result::Verdict(verdict),
             Err(error) => solve_stream_response::Result::Error(error.into()),
         };
         proto::SolveStreamResponse { result: Some(result), id }
+    }
+
+    /// `id` is what the response holds besides.
+    pub fn verdict(
+        &mut self,
+        result: Result<Encoded, Error>,
+        id: &str,
+    ) -> Result<proto::Verdict, Error> {
+        // The tags and lengths of the verdict and the id.
+        const ENVELOPE: usize = 12;
+        let Encoded { game, outcome, source, verdict } =
+            result.map_err(|error| self.fail(error))?;
+        if verdict.encoded_len() + id.len() + ENVELOPE > self.max_bytes {
+            return Err(self.fail(Error::response_too_large(self.max_bytes)));
+        }
+        self.tally.verdict(game, outcome, source);
+        Ok(verdict)
     }
 
     /// Otherwise the counters may lag until this is dropped.
@@ -45,42 +117,6 @@ impl Responder {
     pub fn fail(&mut self, error: Error) -> Error {
         self.tally.error(error.reason);
         error
-    }
-
-    #[inline(always)]
-    fn verdict(
-        &mut self,
-        result: Result<Answer, Error>,
-        id_bytes: usize,
-    ) -> Result<proto::Verdict, Error> {
-        let answer = result.map_err(|error| self.fail(error))?;
-        if answer.verdict.analysis.is_some() || answer.factorization.is_some() {
-            return self.detailed_verdict(answer, id_bytes);
-        }
-        self.tally.verdict(answer.game, answer.verdict.value.outcome, answer.source);
-        Ok(plain_verdict(&answer))
-    }
-
-    fn detailed_verdict(
-        &mut self,
-        answer: Answer,
-        id_bytes: usize,
-    ) -> Result<proto::Verdict, Error> {
-        // The tags and lengths of the verdict and the id.
-        const ENVELOPE: usize = 12;
-        let mut verdict = plain_verdict(&answer);
-        verdict.factorization = answer.factorization.as_deref().map(Into::into);
-        if let Some(analysis) = answer.verdict.analysis {
-            verdict.moves = analysis.moves.iter().map(Into::into).collect();
-            verdict.line = analysis.line.iter().map(decimal).collect();
-            verdict.bands = analysis.bands.iter().map(Into::into).collect();
-            verdict.explanation = analysis.explanation;
-        }
-        if verdict.encoded_len() + id_bytes + ENVELOPE > self.max_bytes {
-            return Err(self.fail(Error::response_too_large(self.max_bytes)));
-        }
-        self.tally.verdict(answer.game, answer.verdict.value.outcome, answer.source);
-        Ok(verdict)
     }
 
     pub fn batch(

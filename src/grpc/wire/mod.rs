@@ -8,7 +8,7 @@ mod status;
 mod tests;
 
 pub use decode::RequestLimits;
-pub use encode::Responder;
+pub use encode::{Encoded, Responder};
 pub use number::{Quoted, parse_number};
 pub use status::{refusal, status};
 
