@@ -9,12 +9,12 @@ use super::{exact, reach};
 /// How a puzzle is solved, which tells its cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
-    /// [`by_formula`], in bounded time: reach with no gaps in its multipliers, and an exact game
+    /// `by_formula`, in bounded time: reach with no gaps in its multipliers, and an exact game
     /// that is over.
     Formula,
-    /// [`by_factors`](super::by_factors): an unfinished exact game with default multipliers.
+    /// `by_factors`: an unfinished exact game with default multipliers.
     Factors,
-    /// [`by_search`]: the rest. Reach with gaps is here even when over, for the sake of its bands.
+    /// `by_search`: the rest. Reach with gaps is here even when over, for the sake of its bands.
     Search,
 }
 

@@ -51,6 +51,7 @@ pub trait Task {
 }
 
 /// How many lanes the ring that [`run`] picks has.
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
 pub fn lanes(kernel: Kernel, bits: usize) -> usize {
     #[cfg(target_arch = "x86_64")]
     if kernel.has_ifma() && bits <= ifma::MAX_BITS {
@@ -60,6 +61,7 @@ pub fn lanes(kernel: Kernel, bits: usize) -> usize {
 }
 
 /// Runs `task` modulo an odd `n` above 1.
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
 pub fn run<T: Task>(kernel: Kernel, n: &Number, task: T) -> T::Output {
     #[cfg(target_arch = "x86_64")]
     if lanes(kernel, n.bit_len()) == ifma::LANES {
