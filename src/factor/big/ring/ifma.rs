@@ -15,7 +15,7 @@ use std::{array, mem};
 
 use dashu_int::ops::BitTest;
 
-use super::{Ring, Task, from_limbs, to_limbs};
+use super::{Ring, Task, from_limbs, inline_if, to_limbs};
 use crate::factor::Number;
 use crate::factor::word::inverse;
 
@@ -23,6 +23,7 @@ pub const LANES: usize = 8;
 pub const MAX_BITS: usize = MAX_LIMBS * LIMB_BITS - SPARE_BITS;
 
 const MAX_LIMBS: usize = 80;
+const INLINED_LIMBS: usize = 4;
 const LIMB_BITS: usize = 52;
 const LIMB_MASK: i64 = (1 << LIMB_BITS) - 1;
 const SPARE_BITS: usize = 4;
@@ -181,36 +182,26 @@ impl<const N: usize> Ring for Ifma<N> {
     #[inline(always)]
     fn add(&self, a: &Vectors<N>, b: &Vectors<N>) -> Vectors<N> {
         // SAFETY: `self` proves that the CPU has IFMA.
-        inline_if_small::<N>(|| unsafe { Self::sum(a, b) })
+        inline_if(N <= INLINED_LIMBS, || unsafe { Self::sum(a, b) })
     }
 
     #[inline(always)]
     fn sub(&self, a: &Vectors<N>, b: &Vectors<N>) -> Vectors<N> {
         // SAFETY: `self` proves that the CPU has IFMA.
-        inline_if_small::<N>(|| unsafe { self.difference(a, b) })
+        inline_if(N <= INLINED_LIMBS, || unsafe { self.difference(a, b) })
     }
 
     #[inline(always)]
     fn mul(&self, a: &Vectors<N>, b: &Vectors<N>) -> Vectors<N> {
         // SAFETY: `self` proves that the CPU has IFMA.
-        inline_if_small::<N>(|| unsafe { self.product(a, b) })
+        inline_if(N <= INLINED_LIMBS, || unsafe { self.product(a, b) })
     }
 
     #[inline(always)]
     fn square(&self, a: &Vectors<N>) -> Vectors<N> {
         // SAFETY: `self` proves that the CPU has IFMA.
-        inline_if_small::<N>(|| unsafe { self.squared(a) })
+        inline_if(N <= INLINED_LIMBS, || unsafe { self.squared(a) })
     }
-}
-
-/// Inlining keeps a few limbs in registers. With more, it would only slow the build.
-#[inline(always)]
-fn inline_if_small<const N: usize>(operation: impl FnOnce() -> Vectors<N>) -> Vectors<N> {
-    #[inline(never)]
-    fn call<T>(operation: impl FnOnce() -> T) -> T {
-        operation()
-    }
-    if N <= 4 { operation() } else { call(operation) }
 }
 
 /// Adds `limbs * digit` to the first `limbs.len() + 1` columns, without carrying.

@@ -7,6 +7,9 @@
 mod any_size;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
 mod ifma;
 mod limbs;
 #[cfg(test)]
@@ -56,6 +59,8 @@ pub fn lanes(kernel: Kernel, bits: usize) -> usize {
     #[cfg(target_arch = "x86_64")]
     if kernel.has_ifma() && bits <= ifma::MAX_BITS {
         return ifma::LANES;
+    } else if kernel.has_avx2() && bits <= avx2::MAX_BITS {
+        return avx2::LANES;
     }
     1
 }
@@ -64,8 +69,10 @@ pub fn lanes(kernel: Kernel, bits: usize) -> usize {
 #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
 pub fn run<T: Task>(kernel: Kernel, n: &Number, task: T) -> T::Output {
     #[cfg(target_arch = "x86_64")]
-    if lanes(kernel, n.bit_len()) == ifma::LANES {
-        return ifma::run(n, task);
+    match lanes(kernel, n.bit_len()) {
+        ifma::LANES => return ifma::run(n, task),
+        avx2::LANES => return avx2::run(n, task),
+        _ => {}
     }
     match n.bit_len() {
         ..=128 => task.run(&Limbs::<2>::new(n)),
@@ -75,6 +82,17 @@ pub fn run<T: Task>(kernel: Kernel, n: &Number, task: T) -> T::Output {
         385..=512 => task.run(&Limbs::<8>::new(n)),
         _ => task.run(&&MontgomeryRepr::new(n.clone())),
     }
+}
+
+/// Inlining keeps a few limbs in registers. With more, it would only slow the build.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn inline_if<T>(is_small: bool, operation: impl FnOnce() -> T) -> T {
+    #[inline(never)]
+    fn call<T>(operation: impl FnOnce() -> T) -> T {
+        operation()
+    }
+    if is_small { operation() } else { call(operation) }
 }
 
 /// The low `N` digits of `n` in base 2^`bits`, for `bits` up to 64.

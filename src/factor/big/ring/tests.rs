@@ -35,9 +35,10 @@ impl Task for Iterate<'_> {
 #[test]
 fn every_ring_agrees_with_plain_arithmetic() {
     let mut rng = Rng::with_seed(1);
-    let vector_edges = (2..=80).map(|limbs| limbs * 52 - 4);
+    let ifma_edges = (2..=80).map(|limbs| limbs * 52 - 4);
+    let avx2_edges = (3..=10).map(|limbs| limbs * if limbs <= 6 { 29 } else { 28 } - 5);
     let scalar_edges = (1..=8).map(|limbs| limbs * 64);
-    for bits in vector_edges.chain(scalar_edges).flat_map(|bits| [bits, bits + 1]) {
+    for bits in ifma_edges.chain(avx2_edges).chain(scalar_edges).flat_map(|bits| [bits, bits + 1]) {
         for n in [Number::ones(bits), odd_number(&mut rng, bits)] {
             for kernel in Kernel::available() {
                 let mut value = |_| match rng.u8(..5) {

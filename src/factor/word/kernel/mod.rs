@@ -76,6 +76,11 @@ impl Kernel {
         }
     }
 
+    /// Whether this kernel may use AVX2.
+    pub fn has_avx2(self) -> bool {
+        self.0 != Instructions::Scalar
+    }
+
     fn name(self) -> &'static str {
         match self.0 {
             #[cfg(target_arch = "x86_64")]
