@@ -9,8 +9,9 @@ use std::sync::OnceLock;
 use dashu_int::ops::{BitTest, Gcd};
 
 use super::curve::{Curve, Point, Seed};
+use super::pairs::Pairs;
 use super::ring::{self, Ring, Task};
-use super::schedule::{LEVELS, Level, TOO_SMALL_FOR_CURVES};
+use super::schedule::{LEVELS, TOO_SMALL_FOR_CURVES};
 use super::{Stop, Stopped, poll};
 use crate::factor::word::primes_below;
 use crate::factor::{Kernel, Number};
@@ -80,7 +81,7 @@ impl Task for Stages<'_> {
     fn run<R: Ring>(self, ring: &R) -> Self::Output {
         let curve = Curve::new(ring, self.seeds);
         let point = curve.multiply_start(stage_one_scalar(self.level), self.stop)?;
-        let product = stage_two(&curve, point, &LEVELS[self.level], self.stop)?;
+        let product = stage_two(&curve, point, Pairs::of_level(self.level), self.stop)?;
         Ok(ring.lanes(&product))
     }
 }
@@ -114,33 +115,31 @@ fn balanced_product(factors: &[usize]) -> Number {
 fn stage_two<R: Ring>(
     curve: &Curve<R>,
     point: Point<R::Residue>,
-    level: &Level,
+    pairs: &Pairs,
     stop: Stop,
 ) -> Result<R::Residue, Stopped> {
     let ring = curve.ring;
-    let (mut steps, stride) = baby_steps(curve, point, level.wheel, stop)?;
+    let (mut steps, stride) = baby_steps(curve, point, pairs.wheel, stop)?;
     let babies = steps.len();
     let (mut giant, mut next) = (stride.clone(), curve.double(&stride));
     // Independent chains of products, which the CPU overlaps.
     let mut products = [ring.one(), ring.one(), ring.one(), ring.one()];
 
-    let mut giants_left = level.b2.div_ceil(level.wheel) as usize;
-    while giants_left > 0 {
+    for first in (1..=pairs.giants).step_by(GIANTS_PER_BLOCK) {
         steps.truncate(babies);
-        for _ in 0..giants_left.min(GIANTS_PER_BLOCK) {
+        for _ in (first..=pairs.giants).take(GIANTS_PER_BLOCK) {
             poll(stop)?;
             let after = curve.add(&next, &stride, &giant);
             steps.push(giant);
             (giant, next) = (next, after);
-            giants_left -= 1;
         }
         let xs = xs_over_common_z(ring, &steps);
         let (baby_xs, giant_xs) = xs.split_at(babies);
-        for giant_x in giant_xs {
+        for (giant, giant_x) in (first..).zip(giant_xs) {
             poll(stop)?;
-            for chunk in baby_xs.chunks(products.len()) {
-                for (product, baby_x) in products.iter_mut().zip(chunk) {
-                    *product = ring.mul(product, &ring.sub(giant_x, baby_x));
+            for chunk in pairs.babies_of(giant).chunks(products.len()) {
+                for (product, &baby) in products.iter_mut().zip(chunk) {
+                    *product = ring.mul(product, &ring.sub(giant_x, &baby_xs[usize::from(baby)]));
                 }
             }
         }

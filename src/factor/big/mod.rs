@@ -8,6 +8,7 @@ mod coprime;
 mod curve;
 mod ecm;
 mod factorization;
+mod pairs;
 mod power;
 mod primality;
 mod rho;

@@ -1,6 +1,6 @@
 //! Which curve comes next, what it costs, and when the sieve takes over.
 //!
-//! Every tuning constant is here. They were tuned on an AMD Zen 5, and affect only speed.
+//! Every tuning constant is here. They were tuned on AMD Zen 5 and Zen 3, and affect only speed.
 
 use std::time::Duration;
 
@@ -49,6 +49,10 @@ pub const LEVELS: [Level; 15] = [
 /// The first level finds a prime below this with nearly every curve.
 pub const TOO_SMALL_FOR_CURVES: usize = 1 << 16;
 
+/// Stage 2 skips the candidates below this that are not prime. Listing the primes any further would
+/// take too long and too much memory.
+pub const LISTED_BELOW: usize = 1 << 21;
+
 /// Rho's whole run, which finds most primes of up to 16 bits.
 pub const RHO_STEPS: u32 = 256;
 
@@ -69,8 +73,8 @@ pub const SIEVE_MAX_BITS: usize = 256;
 const SIEVE_TIMES: [(usize, Duration); 11] = [
     (96, Duration::from_millis(6)),
     (112, Duration::from_millis(15)),
-    (128, Duration::from_millis(35)),
-    (144, Duration::from_millis(80)),
+    (128, Duration::from_millis(26)),
+    (144, Duration::from_millis(55)),
     (160, Duration::from_millis(150)),
     (176, Duration::from_millis(450)),
     (192, Duration::from_millis(1_400)),
@@ -80,9 +84,28 @@ const SIEVE_TIMES: [(usize, Duration); 11] = [
     (SIEVE_MAX_BITS, Duration::from_secs(110)),
 ];
 
-/// The sizes up to which curves, in one lane and in a vector, beat the sieve on any composite.
-const SCALAR_CURVES_WIN_BITS: usize = 96;
-const VECTOR_CURVES_WIN_BITS: usize = 152;
+/// The sizes at which the sieve is faster with a bound on its primes other than its own.
+pub const fn sieve_prime_bound(bits: usize) -> Option<u32> {
+    match bits {
+        126..=128 => Some(9_500),
+        129..=136 => Some(13_000),
+        137..=144 => Some(18_000),
+        145..=152 => Some(24_000),
+        _ => None,
+    }
+}
+
+/// With such a bound, it also does best to ask for this many more bits of a candidate.
+pub const SIEVE_THRESHOLD_RAISE: i32 = 3;
+
+/// The size up to which curves in so many lanes beat the sieve on nearly any composite.
+const fn curves_win_bits(lanes: u32) -> usize {
+    match lanes {
+        1 => 96,
+        4 => 118,
+        _ => 152,
+    }
+}
 
 /// The time that curves get, as a multiple of the sieve's: where they win, and where they only
 /// look for a lucky factor.
@@ -134,9 +157,8 @@ impl Schedule {
         let Some((_, sieve_time)) = SIEVE_TIMES.iter().find(|(bits, _)| self.bits <= *bits) else {
             return false;
         };
-        let win_bits =
-            if self.lanes == 1 { SCALAR_CURVES_WIN_BITS } else { VECTOR_CURVES_WIN_BITS };
-        let share = if self.bits <= win_bits { WINNING_CURVES_SHARE } else { LOSING_CURVES_SHARE };
+        let curves_win = self.bits <= curves_win_bits(self.lanes);
+        let share = if curves_win { WINNING_CURVES_SHARE } else { LOSING_CURVES_SHARE };
         progress.curves >= progress.sieve_after
             && self.time_for(progress.curves) >= sieve_time.mul_f64(share)
     }
@@ -148,8 +170,9 @@ impl Schedule {
     fn round_time(&self, level: &Level) -> Duration {
         // The ladder takes 10 products for each of 1.44 * B1 bits, and stage 2 about B2 / 8.
         let products = u64::from(level.b1) * 29 / 2 + u64::from(level.b2) / 8;
-        // A product costs about the same in one scalar lane as in all of a vector's.
-        let picoseconds = 3_000 + self.bits.pow(2) as u64 / 4;
+        // A product costs about the same in one scalar lane as in IFMA's eight, or two of AVX2's.
+        let picoseconds =
+            (3_000 + self.bits.pow(2) as u64 / 4) * if self.lanes == 4 { 2 } else { 1 };
         Duration::from_nanos(products * picoseconds / 1_000)
     }
 }

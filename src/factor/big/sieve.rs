@@ -9,12 +9,13 @@ use std::num::NonZero;
 use std::panic::{self, AssertUnwindSafe};
 use std::time::Duration;
 
+use dashu_int::ops::BitTest;
 use rusqsieve::{
     FactorConfig, FactorError, Natural, Parallelism, ProgressAction, ProgressPhase,
     ProgressSnapshot,
 };
 
-use super::schedule::SIEVE_MAX_BITS;
+use super::schedule::{SIEVE_MAX_BITS, SIEVE_THRESHOLD_RAISE, sieve_prime_bound};
 use super::{Stop, Stopped};
 use crate::factor::Number;
 
@@ -24,9 +25,12 @@ type Input = Natural<{ SIEVE_MAX_BITS / 64 }>;
 /// Returns the primes that the sieve finds in `n`: none if it fails or `n` is too large.
 pub fn split(n: &Number, stop: Stop) -> Result<Vec<Number>, Stopped> {
     let Ok(input) = Input::from_le_bytes(&n.to_le_bytes()) else { return Ok(Vec::new()) };
+    let bound = sieve_prime_bound(n.bit_len());
+    let raise = bound.and(Some(SIEVE_THRESHOLD_RAISE));
     let config = FactorConfig::default()
         .with_parallelism(Parallelism::Threads(NonZero::<usize>::MIN))
-        .with_progress_interval(Duration::ZERO);
+        .with_progress_interval(Duration::ZERO)
+        .with_tuning_overrides(None, None, None, raise, bound, None, None, None, None, false);
     let observer = |progress: &ProgressSnapshot| {
         // The other phases are brief, and cancelling in them would throw away a finished run.
         let is_long =

@@ -2,7 +2,9 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use super::super::{Stop, Stopped, sieve};
+use dashu_int::ops::BitTest;
+
+use super::super::{Stop, Stopped, schedule, sieve};
 use super::*;
 
 /// Turns true at its `limit`-th call, and panics if the work goes on asking.
@@ -133,6 +135,16 @@ fn the_curves_take_over_from_a_sieve_that_fails_or_lies() {
         assert_eq!(step, Ok(Step::Learned));
         assert_eq!(powers(&factorization), [(p.clone(), 1), (q.clone(), 1)]);
         assert_eq!(CALLS.swap(0, Ordering::Relaxed), 1);
+    }
+}
+
+#[test]
+fn the_sieve_succeeds_with_each_of_our_bounds() {
+    for bits in [64, 66, 70, 74] {
+        let expected = primes(13, [bits - 1, bits + 1]);
+        let semiprime: Number = expected.iter().product();
+        assert!(schedule::sieve_prime_bound(semiprime.bit_len()).is_some());
+        assert_eq!(sieve::split(&semiprime, &|| false), Ok(expected.to_vec()));
     }
 }
 
