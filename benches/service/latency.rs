@@ -20,16 +20,31 @@ use crate::load::{MAX_BATCH, Rpc, Subject};
 use crate::report::{self, medians};
 use crate::support::{ROUNDS, Workload};
 
-pub async fn at_half_the_peak_rate() {
+pub async fn below_the_peak_rate() {
     // Too small a cache to spare the batches their work, yet enough for the hot targets.
     let server = Server::start(&["--cache-size", "1MiB"]).await;
-    let (caller, bulk) = (Subject::of(&server).await, Subject::of(&server).await);
+    let caller = Subject::of(&server).await;
     let hot = Cases::exact(Workload::U64, 1000).hot(20_000);
     let [gap_at_peak] = medians(async || [caller.measure(Rpc::Unary, &hot).await.elapsed]).await;
-    let gap = Duration::from_secs_f64(2.0 * gap_at_peak);
+    // At half the peak, the client and the server may need all of a small machine between them.
+    for (share, divisor) in [("half", 2), ("a tenth of", 10)] {
+        let gap = Duration::from_secs_f64(gap_at_peak) * divisor;
+        let cases = hot.hot(40_000 / divisor as usize);
+        let work = format!("`Solve` at {share} its peak rate, {:.0}/s", 1.0 / gap.as_secs_f64());
+        let [p50, p99, loaded_p50, loaded_p99] = alone_and_loaded(&server, &cases, gap).await;
+        for (company, p50, p99) in [("alone", p50, p99), ("beside batches", loaded_p50, loaded_p99)]
+        {
+            report::time(&format!("{work}, {company}, p50"), p50, None);
+            report::time(&format!("{work}, {company}, p99"), p99, None);
+        }
+    }
+}
+
+async fn alone_and_loaded(server: &Server, hot: &Cases, gap: Duration) -> [f64; 4] {
+    let (caller, bulk) = (server.client().await, Subject::of(server).await);
     let probe = async || {
         let cases = hot.targets.iter().zip(&hot.outcomes);
-        let calls = cases.map(|(n, &outcome)| expect(&caller.client, Query::exact(n), outcome));
+        let calls = cases.map(|(n, &outcome)| expect(&caller, Query::exact(n), outcome));
         open_loop(calls.collect(), gap).await
     };
 
@@ -39,20 +54,14 @@ pub async fn at_half_the_peak_rate() {
             bulk.measure(Rpc::Batch(MAX_BATCH), &semiprimes).await;
         }
     };
-    let [p50, p99, loaded_p50, loaded_p99] = medians(async || {
+    medians(async || {
         let alone = probe().await;
         // Two callers, so that the workers never wait for a request.
         let loaded = beside(join_all([send_batches(), send_batches()]), probe()).await;
         server.wait_for_metric("mulgame_running_jobs", &[], 0).await;
         [alone.p50, alone.p99, loaded.p50, loaded.p99]
     })
-    .await;
-
-    let work = format!("`Solve` at half its peak rate, {:.0}/s", 1.0 / gap.as_secs_f64());
-    for (company, p50, p99) in [("alone", p50, p99), ("beside batches", loaded_p50, loaded_p99)] {
-        report::time(&format!("{work}, {company}, p50"), p50, None);
-        report::time(&format!("{work}, {company}, p99"), p99, None);
-    }
+    .await
 }
 
 pub async fn beside_unfactorable_numbers() {

@@ -48,7 +48,7 @@ enum Section {
     Workers,
     /// Streams, cold and hot, under both cache scopes
     Scopes,
-    /// Solve at half its peak rate
+    /// Solve at half and a tenth of its peak rate
     Latency,
     /// Cost and memory over ten million queries
     Growth,
@@ -83,7 +83,7 @@ impl Section {
             Self::Factor => throughput::command_against_flint().await,
             Self::Workers => throughput::two_workers().await,
             Self::Scopes => throughput::cache_scopes().await,
-            Self::Latency => latency::at_half_the_peak_rate().await,
+            Self::Latency => latency::below_the_peak_rate().await,
             Self::Growth => growth::run().await,
             Self::Fairness => latency::beside_unfactorable_numbers().await,
             Self::Stopping => hard::stopping().await,
