@@ -54,7 +54,9 @@ impl<'a> Token<'a> {
             );
             return Err(Reason::NumberTooLarge.because(message));
         }
-        Ok(String::from_utf8_lossy(self.bytes))
+        // The strict check is several times as fast as the lossy one.
+        Ok(str::from_utf8(self.bytes)
+            .map_or_else(|_| String::from_utf8_lossy(self.bytes), Cow::from))
     }
 }
 
