@@ -123,7 +123,7 @@ impl<R: Stream<Item = Result<SolveStreamRequest, Status>> + Unpin> Responses<R> 
             Poll::Ready(None) => Ok(()),
             Poll::Ready(Some(Err(status))) => Err(status.clone()),
             Poll::Ready(Some(Ok(SolveStreamRequest { query, id }))) => {
-                let weight = if query.as_ref().is_some_and(is_plain) { 1 } else { HEAVY };
+                let weight = query.as_ref().map_or(HEAVY, weight);
                 return Poll::Ready(Some(match limits.check_id(id) {
                     Ok(()) => (limits.query(query.as_ref()), mem::take(id), weight),
                     Err(error) => (Err(error), String::new(), weight),
@@ -177,6 +177,24 @@ impl Chunk {
             _ => None,
         })
     }
+}
+
+#[inline]
+fn weight(query: &proto::Query) -> usize {
+    if is_plain(query) {
+        1
+    } else if may_take_megabytes(query) {
+        // It ends its chunk, so that a stream holds one such answer however many workers there are.
+        CHUNK
+    } else {
+        HEAVY
+    }
+}
+
+/// Other lists are bounded by the size of a set, or by the bits of the target.
+fn may_take_megabytes(query: &proto::Query) -> bool {
+    let has_range = matches!(query.multipliers, Some(proto::query::Multipliers::Range(_)));
+    query.details.is_some_and(|details| details.bands || details.moves && has_range)
 }
 
 fn is_plain(query: &proto::Query) -> bool {
