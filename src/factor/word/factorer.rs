@@ -10,7 +10,7 @@ use super::plan::Plan;
 use super::primality::{BaseTwoTest, LucasTest, is_lone_prime};
 use super::queues::{Group, Queues, Stage, Task};
 use super::rho;
-use super::ring::MAX_LANES;
+use super::ring::{MAX_LANES, Width};
 use super::trial::{self, CountPrimes, LeastPrime, Screen};
 use super::tuning::{FIRST_ROUNDS, LEVEL_BY_ROUND, LEVELS, MAX_ROUNDS, ROUNDS_FOR_SMALL_PRIMES};
 
@@ -91,7 +91,8 @@ impl<F: FnMut(usize, &WordFactors) -> bool> Refinement<'_, F> {
                 entries.fold(0, |open, (entry, bit)| open | u64::from(!entry.is_complete()) << bit);
             set_bits(open).for_each(|offset| self.advance(start + offset));
         }
-        while let Some(stage) = self.queues.take(self.kernel.max_lanes(), group) {
+        let lanes = Width::ALL.map(|width| self.kernel.max_lanes(width));
+        while let Some(stage) = self.queues.take(lanes, group) {
             match stage {
                 Stage::BaseTwo | Stage::Lucas => self.test_primality(stage, group),
                 Stage::Ecm { level } => self.run_curves(level, group),
@@ -107,10 +108,19 @@ impl<F: FnMut(usize, &WordFactors) -> bool> Refinement<'_, F> {
             return;
         }
         if let Some(part) = factors.first_untested() {
-            self.queues.push(Stage::BaseTwo, Task { n: factors.part(part).base, entry, part });
+            self.queue(Stage::BaseTwo, Task { n: factors.part(part).base, entry, part });
         } else if let Some(part) = factors.first_composite() {
             self.schedule_split(Task { n: factors.part(part).base, entry, part });
         }
+    }
+
+    #[inline(always)]
+    fn queue(&mut self, stage: Stage, task: Task) {
+        self.queues.push(stage, self.kernel.width_of(task.n), task);
+    }
+
+    fn lanes_for(&self, Group { tasks, .. }: &Group) -> usize {
+        self.kernel.lanes_for(tasks.len(), self.kernel.width_of(tasks[0].n))
     }
 
     fn schedule_split(&mut self, task: Task) {
@@ -120,7 +130,7 @@ impl<F: FnMut(usize, &WordFactors) -> bool> Refinement<'_, F> {
             (_, Ok(small)) => self.split(task, self.kernel.divide(LeastPrime(small))),
             (Effort::FirstRound, _) if rounds >= FIRST_ROUNDS => {}
             _ if rounds >= MAX_ROUNDS => self.split(task, rho::find_divisor(task.n)),
-            _ => self.queues.push(Stage::Ecm { level: level(task.n, rounds) }, task),
+            _ => self.queue(Stage::Ecm { level: level(task.n, rounds) }, task),
         }
     }
 
@@ -133,7 +143,7 @@ impl<F: FnMut(usize, &WordFactors) -> bool> Refinement<'_, F> {
         if let [task] = group.tasks[..] {
             return self.conclude(task, is_lone_prime(task.n));
         }
-        let lanes = self.kernel.lanes_for(group.tasks.len());
+        let lanes = self.lanes_for(group);
         let moduli = group.spread(lanes);
         let passed = match stage {
             Stage::BaseTwo => self.kernel.run(lanes, moduli, BaseTwoTest),
@@ -146,7 +156,7 @@ impl<F: FnMut(usize, &WordFactors) -> bool> Refinement<'_, F> {
         }
         for lane in set_bits(all & u64::from(passed)) {
             match stage {
-                Stage::BaseTwo => self.queues.push(Stage::Lucas, group.tasks[lane]),
+                Stage::BaseTwo => self.queue(Stage::Lucas, group.tasks[lane]),
                 _ => self.conclude(group.tasks[lane], true),
             }
         }
@@ -161,7 +171,7 @@ impl<F: FnMut(usize, &WordFactors) -> bool> Refinement<'_, F> {
     /// Runs a round of ECM. Spare lanes try further curves on the same numbers.
     fn run_curves(&mut self, level: usize, group: &mut Group) {
         let count = group.tasks.len();
-        let lanes = self.kernel.lanes_for(count);
+        let lanes = self.lanes_for(group);
         // `step_by` would divide, which shows in a profile.
         let lanes_of = |first: usize| {
             successors(Some(first), move |lane| Some(lane + count).filter(|&next| next < lanes))
@@ -185,7 +195,7 @@ impl<F: FnMut(usize, &WordFactors) -> bool> Refinement<'_, F> {
                 self.schedule_split(task);
             } else if self.work[task.entry].rounds < ROUNDS_FOR_SMALL_PRIMES {
                 // Even a cheap curve found every prime at once, so they are very likely all small.
-                self.queues.push(Stage::Ecm { level: 0 }, task);
+                self.queue(Stage::Ecm { level: 0 }, task);
             } else {
                 self.split(task, rho::find_divisor(task.n));
             }

@@ -60,22 +60,24 @@ impl Queues {
     }
 
     #[inline]
-    pub fn push(&mut self, stage: Stage, task: Task) {
-        let index = 2 * stage.index() + Width::of(task.n) as usize;
+    pub fn push(&mut self, stage: Stage, width: Width, task: Task) {
+        let index = 2 * stage.index() + width as usize;
         self.queues[index].push(task);
         self.occupied |= 1 << index;
     }
 
-    /// Moves up to `lanes` tasks from one queue into `group`, and returns their stage.
+    /// Moves tasks from one queue into `group`, up to the `lanes` of their width, and returns their
+    /// stage.
     ///
     /// A queue that fills every lane goes first, since its tasks may yet top up the others.
     #[inline]
-    pub fn take(&mut self, lanes: usize, group: &mut Group) -> Option<Stage> {
-        let full = set_bits(self.occupied).find(|&index| self.queues[index].len() >= lanes);
+    pub fn take(&mut self, lanes: [usize; 2], group: &mut Group) -> Option<Stage> {
+        let full =
+            set_bits(self.occupied).find(|&index| self.queues[index].len() >= lanes[index % 2]);
         let index = full.or(set_bits(self.occupied).next())?;
         let queue = &mut self.queues[index];
         group.tasks.clear();
-        group.tasks.extend(queue.drain(queue.len().saturating_sub(lanes)..));
+        group.tasks.extend(queue.drain(queue.len().saturating_sub(lanes[index % 2])..));
         self.occupied ^= u64::from(queue.is_empty()) << index;
         Some(Stage::from_index(index / 2))
     }

@@ -13,7 +13,7 @@ pub type Words = [u64; MAX_LANES];
 /// A bit for each lane.
 pub type LaneMask = u32;
 
-/// The bits that a vector multiplier takes from each factor.
+/// The bits that IFMA's multiplier takes from each factor.
 pub const LIMB_BITS: u32 = 52;
 
 /// The size of a modulus. Those that share a ring have the same width.
@@ -24,9 +24,11 @@ pub enum Width {
 }
 
 impl Width {
+    pub const ALL: [Self; 2] = [Self::OneLimb, Self::TwoLimbs];
+
     #[inline]
-    pub fn of(n: u64) -> Self {
-        if n >> LIMB_BITS == 0 { Self::OneLimb } else { Self::TwoLimbs }
+    pub fn of(n: u64, limb_bits: u32) -> Self {
+        if n >> limb_bits == 0 { Self::OneLimb } else { Self::TwoLimbs }
     }
 }
 

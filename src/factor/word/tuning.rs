@@ -19,6 +19,10 @@ pub const LONE_CURVES: usize = 2;
 #[cfg(target_arch = "x86_64")]
 pub const IFMA_VECTORS: usize = 4;
 
+/// The vectors that the AVX2 kernel interleaves, measured on Zen 3.
+#[cfg(target_arch = "x86_64")]
+pub const AVX2_VECTORS: usize = 4;
+
 /// The bounds of one ECM curve.
 pub struct Level {
     /// Stage 1 covers the prime powers up to this.

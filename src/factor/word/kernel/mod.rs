@@ -12,7 +12,7 @@ use std::ffi::OsStr;
 use std::{env, error, fmt};
 
 use self::scalar::{Interleaved, Portable};
-use super::ring::{Algorithm, MAX_LANES, Words};
+use super::ring::{Algorithm, LIMB_BITS, MAX_LANES, Width, Words};
 use super::trial::Division;
 use super::tuning::{LONE_CURVES, SCALAR_LANES};
 #[cfg(target_arch = "x86_64")]
@@ -32,7 +32,6 @@ pub struct Kernel(Instructions);
 enum Instructions {
     #[cfg(target_arch = "x86_64")]
     Ifma(Ifma),
-    /// Vector trial division, and scalar rings.
     #[cfg(target_arch = "x86_64")]
     Avx2(Avx2),
     Scalar,
@@ -102,24 +101,38 @@ impl Kernel {
         }
     }
 
+    /// Moduli of different widths take different rings.
+    #[inline]
+    pub(super) fn width_of(self, n: u64) -> Width {
+        let limb_bits = match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx2(_) => avx2::MODULUS_BITS,
+            _ => LIMB_BITS,
+        };
+        Width::of(n, limb_bits)
+    }
+
     /// The lanes of the widest ring, which does the most work in a given time.
-    pub(super) fn max_lanes(self) -> usize {
-        self.lanes_for(MAX_LANES)
+    pub(super) fn max_lanes(self, width: Width) -> usize {
+        self.lanes_for(MAX_LANES, width)
     }
 
     /// The lanes of the ring for `count` moduli. A few get a narrow one, which finishes sooner.
-    pub(super) fn lanes_for(self, count: usize) -> usize {
+    #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+    pub(super) fn lanes_for(self, count: usize, width: Width) -> usize {
         match self.0 {
             #[cfg(target_arch = "x86_64")]
             Instructions::Ifma(_) if count > VECTOR_LANES => IFMA_VECTORS * VECTOR_LANES,
             #[cfg(target_arch = "x86_64")]
             Instructions::Ifma(_) => VECTOR_LANES,
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx2(_) if count > SCALAR_LANES && width == Width::OneLimb => avx2::LANES,
             _ if count > LONE_CURVES => SCALAR_LANES,
             _ => LONE_CURVES,
         }
     }
 
-    /// Runs `algorithm` on the first `lanes` moduli, which have one [`Width`](super::ring::Width).
+    /// Runs `algorithm` on the first `lanes` moduli, which have one [`Width`].
     /// `lanes` comes from [`Self::lanes_for`].
     pub(super) fn run<A: Algorithm>(self, lanes: usize, moduli: &Words, algorithm: A) -> A::Output {
         match self.0 {
@@ -127,6 +140,8 @@ impl Kernel {
             Instructions::Ifma(cpu) if lanes == VECTOR_LANES => cpu.run::<1, A>(moduli, algorithm),
             #[cfg(target_arch = "x86_64")]
             Instructions::Ifma(cpu) => cpu.run::<IFMA_VECTORS, A>(moduli, algorithm),
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx2(cpu) if lanes == avx2::LANES => cpu.run(moduli, algorithm),
             _ if lanes == LONE_CURVES => algorithm.run(&Interleaved::<LONE_CURVES>::new(moduli)),
             _ => algorithm.run(&Interleaved::<SCALAR_LANES>::new(moduli)),
         }

@@ -47,15 +47,17 @@ impl Algorithm for WorstCase {
 fn rings_are_exact_at_the_edges_of_each_width() {
     let mut rng = Rng::with_seed(7);
     let above = |edge: u64| array::from_fn(|lane| edge + 1 + 2 * lane as u64);
-    let mut all_moduli: Vec<Words> = [1 << 20, 1 << 32, 1 << 52, 1 << 63].map(above).to_vec();
-    all_moduli.extend([(1 << 52) - 64, (1 << 63) - 64, u64::MAX - 63].map(above));
+    let mut all_moduli: Vec<Words> =
+        [1 << 20, 1 << 32, 1 << 46, 1 << 52, 1 << 63].map(above).to_vec();
+    all_moduli.extend([(1 << 46) - 64, (1 << 52) - 64, (1 << 63) - 64, u64::MAX - 63].map(above));
     for bits in 21..=64 {
         all_moduli.push(array::from_fn(|_| (rng.u64(..) | 1 << 63) >> (64 - bits) | 1));
     }
     for moduli in all_moduli {
         let starts = moduli.map(|n| rng.u64(..n.min(1 << 32)));
         for kernel in Kernel::available() {
-            for lanes in [kernel.lanes_for(1), kernel.lanes_for(3), kernel.max_lanes()] {
+            for count in [1, 3, MAX_LANES] {
+                let lanes = kernel.lanes_for(count, kernel.width_of(moduli[0]));
                 kernel.run(lanes, &moduli, WorstCase(starts));
             }
         }
@@ -96,10 +98,15 @@ fn plans_use_true_differences_and_cover_every_prime_of_stage_two() {
 fn every_kernel_finds_the_same_primes_with_the_same_curves() {
     let mut rng = Rng::with_seed(8);
     let sigmas = array::from_fn(|lane| 11 + lane as u64);
-    for (level, bits) in [(0, 16), (2, 22), (5, 30)] {
+    for (level, bits, cofactor) in [
+        (0, 16, 1_073_741_789),
+        (0, 16, 4_294_967_291),
+        (2, 22, 4_294_967_291),
+        (5, 30, 4_294_967_291),
+    ] {
         let mut found = 0;
         for _ in 0..8 {
-            let moduli: Words = array::from_fn(|_| random_prime(&mut rng, bits) * 4_294_967_291);
+            let moduli: Words = array::from_fn(|_| random_prime(&mut rng, bits) * cofactor);
             let plan = Plan::of_level(level);
             let expected: Words = array::from_fn(|lane| {
                 let curves = Curves { plan, sigmas: &[sigmas[lane]; MAX_LANES] };
@@ -107,7 +114,7 @@ fn every_kernel_finds_the_same_primes_with_the_same_curves() {
             });
             found += expected.iter().filter(|&&divisor| divisor > 1).count();
             for kernel in Kernel::available() {
-                let lanes = kernel.max_lanes();
+                let lanes = kernel.max_lanes(kernel.width_of(moduli[0]));
                 let divisors = kernel.run(lanes, &moduli, Curves { plan, sigmas: &sigmas });
                 assert_eq!(divisors[..lanes], expected[..lanes], "{kernel}");
             }

@@ -9,7 +9,7 @@ use std::arch::x86_64::*;
 use self::one_limb::OneLimb;
 use self::two_limbs::TwoLimbs;
 use crate::factor::word::primes::{BLOCKS_64, SmallBlock};
-use crate::factor::word::ring::{Algorithm, Width, Words};
+use crate::factor::word::ring::{Algorithm, LIMB_BITS, Width, Words};
 use crate::factor::word::trial::{Divider, Division};
 
 /// The lanes of one vector.
@@ -50,7 +50,7 @@ impl Ifma {
             moduli: &Words,
             algorithm: A,
         ) -> A::Output {
-            match Width::of(moduli[0]) {
+            match Width::of(moduli[0], LIMB_BITS) {
                 Width::OneLimb => algorithm.run(&OneLimb::<N>::new(cpu, moduli)),
                 Width::TwoLimbs => algorithm.run(&TwoLimbs::<N>::new(cpu, moduli)),
             }

@@ -7,32 +7,10 @@ use std::arch::x86_64::*;
 use std::array;
 use std::sync::LazyLock;
 
+use super::Avx2;
 use crate::factor::word::primes::{BLOCK_LEN, BLOCKS_32, Block, SmallBlock};
-use crate::factor::word::trial::{Divider, Division};
+use crate::factor::word::trial::Divider;
 use crate::factor::word::tuning::DEEP_SCREEN_BLOCKS;
-
-/// Proof that this CPU has AVX2, and the bit instructions that came with it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Avx2(());
-
-impl Avx2 {
-    pub fn detect() -> Option<Self> {
-        let is_supported = is_x86_feature_detected!("avx2")
-            && is_x86_feature_detected!("bmi1")
-            && is_x86_feature_detected!("bmi2")
-            && is_x86_feature_detected!("popcnt");
-        is_supported.then_some(Self(()))
-    }
-
-    pub fn divide<D: Division>(self, division: D) -> D::Output {
-        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-        fn enter<D: Division>(cpu: Avx2, division: D) -> D::Output {
-            division.run(cpu)
-        }
-        // SAFETY: `detect` saw these features.
-        unsafe { enter(self, division) }
-    }
-}
 
 impl Divider for Avx2 {
     #[inline(always)]
