@@ -69,6 +69,7 @@ macro_rules! unrolled {
     };
     ($i:ident, $count:ident, $body:block, $($index:literal)*) => {
         $(if $index < $count { let $i = $index; $body })*
+        #[allow(clippy::needless_range_loop)]
         for $i in INLINED_LIMBS..$count $body
     };
 }
