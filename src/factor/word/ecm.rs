@@ -4,7 +4,9 @@
 //! and elliptic curve methods of factorization" (1987). Everything is projective, so nothing is
 //! inverted. A 32-bit prime takes about eight curves of 4,000 products.
 
-use super::plan::{Plan, Step};
+use smallvec::SmallVec;
+
+use super::plan::{MAX_SLOTS, Plan, Step};
 use super::ring::{Algorithm, Ring, Words};
 
 /// Runs one curve in each lane. Returns a divisor of each modulus: 1 if the curve found no prime,
@@ -21,8 +23,9 @@ impl Algorithm for Curves<'_> {
     #[inline(always)]
     fn run<R: Ring>(self, ring: &R) -> Words {
         let (curve, start) = Curve::suyama(ring, self.sigmas);
-        // Slots are first written in order, so none has to be filled beforehand.
-        let mut points = Vec::with_capacity(self.plan.slot_count);
+        // On the stack: aligning vectors on the heap, for every curve, fragments it by hundreds of
+        // megabytes. Slots are first written in order, so none has to be filled beforehand.
+        let mut points = SmallVec::<[_; MAX_SLOTS]>::new();
         points.push(start);
         for &step in &self.plan.steps {
             let at = |slot: u8| &points[usize::from(slot)];

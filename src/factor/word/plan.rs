@@ -14,6 +14,9 @@ use super::tuning::{LEVELS, Level};
 /// Stage 1 cycles through this many slots, which is more than its longest chain needs.
 const CHAIN_SLOTS: u8 = 16;
 
+/// No plan takes more slots.
+pub const MAX_SLOTS: usize = 128;
+
 /// Computes the point in slot `to` from those in other slots. The first point is in slot 0.
 #[derive(Clone, Copy)]
 pub enum Step {
@@ -23,7 +26,6 @@ pub enum Step {
 
 #[derive(Default)]
 pub struct Plan {
-    pub slot_count: usize,
     pub steps: Vec<Step>,
     /// The slots of the points that stage 2 compares. The first is Q, the result of stage 1.
     pub compared: Vec<u8>,
@@ -83,8 +85,6 @@ impl Plan {
         for i in 2..=giant_count {
             multiples.add(i.div_ceil(2) * stride, i / 2 * stride);
         }
-
-        self.slot_count = usize::from(multiples.next_slot());
 
         let babies: Vec<_> = (1..half).filter(|&j| gcd(stride as u64, j as u64) == 1).collect();
         let giants = (1..=giant_count).map(|i| i * stride);

@@ -3,7 +3,7 @@
 use std::array;
 
 use super::super::ecm::Curves;
-use super::super::plan::{Plan, Step};
+use super::super::plan::{MAX_SLOTS, Plan, Step};
 use super::super::primes::primes_below;
 use super::super::ring::{Algorithm, MAX_LANES, Ring, Words};
 use super::super::tuning::LEVELS;
@@ -70,7 +70,7 @@ fn plans_use_true_differences_and_cover_every_prime_of_stage_two() {
         // Stage 1's multiple overflows, so follow all multiples modulo a large prime.
         const PRIME: u64 = (1 << 61) - 1;
         let plan = Plan::of_level(level);
-        let mut multiples = vec![1u64; plan.slot_count];
+        let mut multiples = [1u64; MAX_SLOTS];
         for &step in &plan.steps {
             let at = |slot: u8| multiples[usize::from(slot)];
             let (to, sum) = match step {
