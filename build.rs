@@ -6,6 +6,11 @@ use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
+    println!("cargo::rustc-check-cfg=cfg(unoptimized)");
+    if env::var("OPT_LEVEL")? == "0" {
+        println!("cargo::rustc-cfg=unoptimized");
+    }
+
     let mut compiler = protox::Compiler::new(["proto"])?;
     compiler.include_source_info(true).open_file("mulgame/v1/solver.proto")?;
 

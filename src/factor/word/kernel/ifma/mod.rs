@@ -1,4 +1,7 @@
 //! The AVX-512 kernel. IFMA multiplies 52-bit limbs, so moduli take one limb or two.
+//!
+//! An unoptimised build gives each inlined temporary its own stack slot, which would come to 2 MB
+//! for a curve. So there the rings' large operations are calls.
 
 mod lanes;
 mod one_limb;

@@ -31,7 +31,7 @@ impl<const N: usize> Ring for OneLimb<'_, N> {
 
     /// Both operands of the division are exact doubles and its result is below R, so rounding down
     /// gives the true quotient. The remainder is then the low limb of `-quotient * n`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn residue(&self, values: &Words) -> Lanes<N> {
         let quotient = self.n.with_words(values).scaled_quotient((LIMB_MAX + 1) as f64, self.n);
         (self.n.splat(0) - quotient.mul_low(self.n)) & self.n.splat(LIMB_MAX)
@@ -48,7 +48,7 @@ impl<const N: usize> Ring for OneLimb<'_, N> {
         (a - b).min(a - b + self.n)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn mul(&self, a: Lanes<N>, b: Lanes<N>) -> Lanes<N> {
         let multiplier = a.mul_low(b).mul_low(self.inverse);
         self.sub(a.mul_high(b), multiplier.mul_high(self.n))
@@ -64,7 +64,7 @@ impl<const N: usize> Ring for OneLimb<'_, N> {
         a.zeros()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn gcds(&self, a: Lanes<N>) -> Words {
         a.gcd(self.n).to_words()
     }

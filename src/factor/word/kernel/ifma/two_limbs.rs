@@ -100,7 +100,7 @@ impl<const N: usize> Ring for TwoLimbs<'_, N> {
         self.words
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn residue(&self, values: &Words) -> Limbs<N> {
         self.reduce(self.n.splat(LIMB_MAX), self.n.splat(0), self.n.with_words(values))
     }
@@ -115,7 +115,7 @@ impl<const N: usize> Ring for TwoLimbs<'_, N> {
         self.add(self.headroom, Limbs { low: a.low - b.low, high: a.high - b.high })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn mul(&self, a: Limbs<N>, b: Limbs<N>) -> Limbs<N> {
         let (a_top, b_top) = (a.top(), b.top());
         self.reduce(
@@ -125,7 +125,7 @@ impl<const N: usize> Ring for TwoLimbs<'_, N> {
         )
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn square(&self, a: Limbs<N>) -> Limbs<N> {
         let (top, twice_top) = (a.top(), a.top() + a.top());
         self.reduce(
@@ -148,7 +148,7 @@ impl<const N: usize> Ring for TwoLimbs<'_, N> {
         self.to_word(a).zeros()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn gcds(&self, a: Limbs<N>) -> Words {
         self.to_word(a).gcd(self.n).to_words()
     }
