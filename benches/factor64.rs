@@ -5,7 +5,7 @@ mod support;
 use std::hint::black_box;
 
 use mulgame::internals::{
-    Effort, Kernel, Kind, Outcome, Part, WordFactorer, WordFactors, exact_outcome,
+    Depth, Kernel, Kind, Outcome, Part, WordFactorer, WordFactors, exact_outcome,
 };
 use support::{ROUNDS, Workload, flint, median, process_time};
 
@@ -67,7 +67,7 @@ fn run(work: Work, kernel: Kernel, numbers: &[u64], mut take: impl FnMut(&WordFa
         results.clear();
         if matches!(work, Work::Outcomes) {
             factorer.screen(slice, &mut results);
-            factorer.refine(&mut results, Effort::Unlimited, |_, it| {
+            factorer.refine(&mut results, Depth::Unlimited, |_, it| {
                 exact_outcome(it.parts()).is_some()
             });
         } else {

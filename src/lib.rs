@@ -27,8 +27,11 @@ mod cache;
 /// From a query through the cache and factoring to a verdict; budgets and scheduling.
 mod engine;
 
-/// The wire format, streams, limits, access and metrics.
+/// The contract: wire to domain and back, the RPCs, streams and the client.
 mod grpc;
+
+/// The process that serves it: connections, access, limits and metrics.
+mod server;
 
 /// Commands, input files and output formats.
 mod cli;
@@ -52,13 +55,9 @@ pub mod proto {
 #[doc(hidden)]
 pub mod internals {
     pub use crate::cli::flags::{count, duration, message_size, size};
-    pub use crate::cli::main;
-    pub use crate::cli::solve::{parse_flag_values, read_rows};
+    pub use crate::cli::{fuzzed::*, main};
     pub use crate::engine::Reason;
-    pub use crate::factor::{
-        Effort, Factorization, Kernel, Kind, Number, Part, Step, Stint, WordFactorer, WordFactors,
-        is_prime_u64,
-    };
+    pub use crate::factor::*;
     pub use crate::game::{Limits, Method, Outcome, by_search, exact_outcome};
     pub use crate::grpc::wire::proto::solver_service_server;
     pub use crate::grpc::wire::{RequestLimits, parse_number};

@@ -10,8 +10,8 @@ use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
 use tonic::{Request, Status};
 
-use crate::grpc::server::{read_certificates, read_key, read_tokens};
 use crate::grpc::wire::Quoted;
+use crate::server::{read_certificates, read_key, read_tokens};
 
 /// These have no variables, since `serve` gives the same names to its own files.
 #[derive(clap::Args)]

@@ -136,3 +136,8 @@ fn block_on<T>(workers: NonZeroUsize, work: impl Future<Output = Result<T>>) -> 
     runtime.shutdown_background();
     result
 }
+
+/// The parsers that the fuzzers drive.
+pub mod fuzzed {
+    pub use super::solve::{parse_flag_values, read_rows};
+}

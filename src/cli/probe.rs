@@ -12,9 +12,9 @@ use tonic_health::pb::health_client::HealthClient;
 
 use super::client::{Credentials, Remote, Transport};
 use super::{block_on, exit_code, flags};
-use crate::grpc::server::SERVICE;
 use crate::grpc::wire::proto::GetStatsRequest;
 use crate::grpc::wire::proto::solver_service_client::SolverServiceClient;
+use crate::server::SERVICE;
 
 #[derive(clap::Args)]
 pub struct Args {

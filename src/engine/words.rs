@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::{CacheScope, Engine, Query, Source};
-use crate::factor::{Effort, WordFactors};
+use crate::factor::{Depth, WordFactors};
 use crate::game;
 
 /// Up to this many targets are tested for primality inline, which costs less than a change of
@@ -122,7 +122,7 @@ impl Engine {
         if work.len() <= INLINE {
             let settled_by_primality = work.iter_mut().all(|(factors, need)| {
                 let lone = std::slice::from_mut(factors);
-                self.refine(lone, Effort::Primality, |_, factors| need.is_met_by(factors));
+                self.refine(lone, Depth::Primality, |_, factors| need.is_met_by(factors));
                 need.is_met_by(factors)
             });
             if settled_by_primality {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use futures_util::{StreamExt, stream};
 
 use super::{CacheScope, Engine, Source};
-use crate::factor::{Effort, Kernel, WordFactorer, WordFactors};
+use crate::factor::{Depth, Kernel, WordFactorer, WordFactors};
 
 /// Up to this many targets go to the light lane, where no batch can hold them up.
 const FEW: usize = 32;
@@ -85,7 +85,7 @@ impl Engine {
         match scope {
             CacheScope::All => missed.extend(0..work.len()),
             CacheScope::Costly => {
-                self.refine(work, Effort::FirstRound, |index, factors| {
+                self.refine(work, Depth::FirstRound, |index, factors| {
                     ask(index, factors).is_some()
                 });
                 let mut hits = 0;
@@ -107,7 +107,7 @@ impl Engine {
         }
 
         let mut open: Vec<_> = missed.iter().map(|&index| work[index]).collect();
-        self.refine(&mut open, Effort::Unlimited, |at, factors| ask(missed[at], factors).is_some());
+        self.refine(&mut open, Depth::Unlimited, |at, factors| ask(missed[at], factors).is_some());
         self.cache.count(0, missed.len());
         self.cache.remember_words(&open);
         for (index, factors) in missed.into_iter().zip(&open) {
@@ -119,7 +119,7 @@ impl Engine {
     pub(super) fn refine(
         &self,
         work: &mut [WordFactors],
-        effort: Effort,
+        effort: Depth,
         settled: impl FnMut(usize, &WordFactors) -> bool,
     ) {
         self.with_factorer(|factorer| factorer.refine(work, effort, settled));

@@ -7,9 +7,9 @@ mod big;
 mod part;
 mod word;
 
-pub use big::{Factorization, Step, Stint};
+pub use big::*;
 pub use part::{Kind, Part, SCREENED_BELOW};
-pub use word::{Effort, Kernel, WordFactorer, WordFactors, is_prime_u64};
+pub use word::{Depth, Kernel, WordFactorer, WordFactors, is_prime_u64};
 
 /// The one number type. Small values are inline, and large ones on the heap.
 pub type Number = dashu_int::UBig;

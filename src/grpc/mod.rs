@@ -1,11 +1,11 @@
 //! The gRPC face of the engine: the wire format, the RPCs, the server around them, and a client.
 
 mod client;
-mod service;
 mod solver;
 mod stream;
 
-pub mod server;
+pub mod refusals;
+pub mod service;
 pub mod wire;
 
 pub use client::endpoint;

@@ -9,7 +9,7 @@ use tokio_util::sync::{CancellationToken, WaitForCancellationFutureOwned};
 use tonic::{Request, Response, Status, Streaming};
 
 use super::Solver;
-use super::server::refusals;
+use super::refusals;
 use super::wire::proto::solver_service_server::SolverService;
 use super::wire::proto::{
     BatchSolveRequest, BatchSolveResponse, GetStatsRequest, GetStatsResponse, SolveRequest,

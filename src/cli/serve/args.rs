@@ -14,8 +14,8 @@ use crate::cli::flags::{
 use crate::cli::logging::LogFormat;
 use crate::engine::{CacheScope, Config};
 use crate::grpc::MAX_STREAMS;
-use crate::grpc::server::{AccessFiles, Settings, TlsFiles};
 use crate::grpc::wire::RequestLimits;
+use crate::server::{AccessFiles, Settings, TlsFiles};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -16,7 +16,7 @@ pub use args::Args;
 
 use super::{block_on, logging};
 use crate::grpc::Solver;
-use crate::grpc::server::{Access, Server};
+use crate::server::{Access, Server};
 
 pub fn run(args: Args) -> Result<ExitCode> {
     logging::start(args.log_format, LevelFilter::INFO);

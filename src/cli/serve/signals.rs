@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
-use crate::grpc::server::Access;
+use crate::server::Access;
 
 /// The future completes at the first request to stop.
 pub fn watch(access: Arc<Access>) -> io::Result<impl Future<Output = ()>> {

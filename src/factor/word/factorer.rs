@@ -16,7 +16,7 @@ use super::tuning::{FIRST_ROUNDS, LEVEL_BY_ROUND, LEVELS, MAX_ROUNDS, ROUNDS_FOR
 
 /// How much work [`WordFactorer::refine`] may spend on an entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effort {
+pub enum Depth {
     /// Primality tests, and no splitting.
     Primality,
     /// Also a short, fixed round of splitting.
@@ -55,7 +55,7 @@ impl WordFactorer {
     pub fn refine(
         &mut self,
         work: &mut [WordFactors],
-        effort: Effort,
+        effort: Depth,
         settled: impl FnMut(usize, &WordFactors) -> bool,
     ) {
         // A `settled` that panicked may have left tasks behind.
@@ -68,7 +68,7 @@ impl WordFactorer {
     pub fn factor(&mut self, targets: &[u64], out: &mut Vec<WordFactors>) {
         let start = out.len();
         self.kernel.divide(Screen { targets, deep: true, scratch: &mut self.scratch, out });
-        self.refine(&mut out[start..], Effort::Unlimited, |_, _| false);
+        self.refine(&mut out[start..], Depth::Unlimited, |_, _| false);
     }
 }
 
@@ -78,7 +78,7 @@ struct Refinement<'a, F> {
     kernel: Kernel,
     queues: &'a mut Queues,
     work: &'a mut [WordFactors],
-    effort: Effort,
+    effort: Depth,
     settled: F,
 }
 
@@ -126,9 +126,9 @@ impl<F: FnMut(usize, &WordFactors) -> bool> Refinement<'_, F> {
     fn schedule_split(&mut self, task: Task) {
         let rounds = self.work[task.entry].rounds;
         match (self.effort, u32::try_from(task.n)) {
-            (Effort::Primality, _) => {}
+            (Depth::Primality, _) => {}
             (_, Ok(small)) => self.split(task, self.kernel.divide(LeastPrime(small))),
-            (Effort::FirstRound, _) if rounds >= FIRST_ROUNDS => {}
+            (Depth::FirstRound, _) if rounds >= FIRST_ROUNDS => {}
             _ if rounds >= MAX_ROUNDS => self.split(task, rho::find_divisor(task.n)),
             _ => self.queue(Stage::Ecm { level: level(task.n, rounds) }, task),
         }

@@ -23,7 +23,7 @@ mod trial;
 mod tuning;
 
 pub(super) use arith::{inverse, is_jacobi_negative};
-pub use factorer::{Effort, WordFactorer};
+pub use factorer::{Depth, WordFactorer};
 pub use factors::WordFactors;
 pub use kernel::Kernel;
 pub use primality::is_prime_u64;

@@ -56,5 +56,5 @@ pub const ROUNDS_FOR_SMALL_PRIMES: u8 = 8;
 /// Rho takes this many steps between gcds.
 pub const RHO_STEPS_PER_GCD: u64 = 64;
 
-/// The rounds of splitting that make up [`Effort::FirstRound`](super::Effort::FirstRound).
+/// The rounds of splitting that make up [`Depth::FirstRound`](super::Depth::FirstRound).
 pub const FIRST_ROUNDS: u8 = 3;

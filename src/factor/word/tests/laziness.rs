@@ -1,6 +1,6 @@
 //! Partial factorizations: each step keeps the invariant, and no step is taken in vain.
 
-use super::super::Effort;
+use super::super::Depth;
 use super::super::primes::LEAST_ROUGH;
 use super::*;
 use crate::factor::SCREENED_BELOW;
@@ -15,7 +15,7 @@ fn every_step_of_every_effort_is_sound() {
             let mut small = truth.parts().filter(|prime| prime.base < SCREENED_BELOW);
             assert!(small.all(|prime| entry.parts().any(|part| part == prime)), "{entry:?}");
         }
-        for effort in [Effort::Primality, Effort::FirstRound, Effort::Unlimited] {
+        for effort in [Depth::Primality, Depth::FirstRound, Depth::Unlimited] {
             factorer.refine(&mut entries, effort, |index, entry| {
                 assert_sound(entry, &truths[index]);
                 false
@@ -32,7 +32,7 @@ fn a_settled_entry_is_left_as_it_is() {
     for mut factorer in factorers() {
         let mut entries = screened(&mut factorer, &targets);
         let mut when_settled = vec![None; targets.len()];
-        factorer.refine(&mut entries, Effort::Unlimited, |index, entry| {
+        factorer.refine(&mut entries, Depth::Unlimited, |index, entry| {
             assert!(when_settled[index].is_none());
             when_settled[index] = (entry.parts().len() >= 2).then_some(*entry);
             when_settled[index].is_some()
@@ -47,7 +47,7 @@ fn a_settled_entry_is_left_as_it_is() {
 fn primality_alone_splits_nothing_but_recognises_small_semiprimes() {
     for mut factorer in factorers() {
         let mut entries = screened(&mut factorer, &[10_007 * 10_009, 10_007 * 10_009 * 10_037]);
-        factorer.refine(&mut entries, Effort::Primality, |_, _| false);
+        factorer.refine(&mut entries, Depth::Primality, |_, _| false);
         let kinds: Vec<_> = entries.iter().flat_map(|it| it.parts()).map(|it| it.kind).collect();
         assert_eq!(kinds, [Kind::Semiprime, Kind::Composite]);
     }
@@ -60,7 +60,7 @@ fn a_learned_divisor_is_a_product_of_bases_and_merges_carry_it() {
     let truths = factored(&mut factorer, &targets);
     let fresh = screened(&mut factorer, &targets);
     let mut tested = fresh.clone();
-    factorer.refine(&mut tested, Effort::Primality, |_, _| false);
+    factorer.refine(&mut tested, Depth::Primality, |_, _| false);
 
     let mut rng = Rng::with_seed(6);
     for ((mut hinted, tested), truth) in fresh.into_iter().zip(tested).zip(truths) {

@@ -12,7 +12,6 @@ mod files;
 mod gate;
 mod messages;
 mod metrics;
-pub mod refusals;
 mod tls;
 mod tokens;
 
@@ -35,10 +34,10 @@ pub use access::{Access, AccessFiles};
 pub use tls::{TlsFiles, read_certificates, read_key};
 pub use tokens::read_tokens;
 
-use super::Solver;
-use super::service::Rpcs;
-use super::wire::DESCRIPTORS;
-use super::wire::proto::solver_service_server::SolverServiceServer;
+use crate::grpc::Solver;
+use crate::grpc::service::Rpcs;
+use crate::grpc::wire::DESCRIPTORS;
+use crate::grpc::wire::proto::solver_service_server::SolverServiceServer;
 use metrics::Metrics;
 
 /// The service's full name.

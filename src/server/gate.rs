@@ -12,7 +12,7 @@ use tower_service::Service;
 use super::call::{Call, CallBody};
 use super::connection::Connection;
 use super::messages::Counted;
-use super::refusals;
+use crate::grpc::refusals;
 
 pub async fn handle(
     connection: Arc<Connection>,

@@ -3,7 +3,7 @@
 use tonic::Code;
 
 use super::Labels;
-use crate::grpc::server::SERVICE;
+use crate::server::SERVICE;
 
 const HEALTH: &str = "grpc.health.v1.Health";
 

@@ -17,7 +17,8 @@ use tracing::debug;
 use super::connection::Connection;
 use super::messages::Counted;
 use super::metrics::{Method, MethodMetrics};
-use super::{Shared, deadline, refusals};
+use super::{Shared, deadline};
+use crate::grpc::refusals;
 
 pub struct Call {
     pub connection: Arc<Connection>,
