@@ -4,12 +4,14 @@
 //! caller's question is settled.
 
 mod big;
+mod cpu;
 mod part;
 mod word;
 
 pub use big::*;
+pub use cpu::Kernel;
 pub use part::{Kind, Part, SCREENED_BELOW};
-pub use word::{Depth, Kernel, WordFactorer, WordFactors, is_prime_u64};
+pub use word::{Depth, WordFactorer, WordFactors, is_prime_u64};
 
 /// The one number type. Small values are inline, and large ones on the heap.
 pub type Number = dashu_int::UBig;

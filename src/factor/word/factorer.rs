@@ -5,7 +5,6 @@ use std::iter::successors;
 use super::arith::set_bits;
 use super::ecm::Curves;
 use super::factors::WordFactors;
-use super::kernel::Kernel;
 use super::plan::Plan;
 use super::primality::{BaseTwoTest, LucasTest, is_lone_prime};
 use super::queues::{Group, Queues, Stage, Task};
@@ -13,6 +12,7 @@ use super::rho;
 use super::ring::{MAX_LANES, Width};
 use super::trial::{self, CountPrimes, LeastPrime, Screen};
 use super::tuning::{FIRST_ROUNDS, LEVEL_BY_ROUND, LEVELS, MAX_ROUNDS, ROUNDS_FOR_SMALL_PRIMES};
+use crate::factor::Kernel;
 
 /// How much work [`WordFactorer::refine`] may spend on an entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,26 +49,62 @@ impl WordFactorer {
         self.kernel.divide(Screen { targets, deep: false, scratch: &mut self.scratch, out });
     }
 
-    /// Refines each entry until it is `settled` or complete, or `effort` is spent.
+    /// Like [`Self::screen`], but leaves out each target that has `limit` or more distinct small
+    /// primes. The indices of the others are appended to `kept`.
+    pub fn screen_with_fewer_primes(
+        &mut self,
+        targets: &[u64],
+        limit: u32,
+        kept: &mut Vec<usize>,
+        out: &mut Vec<WordFactors>,
+    ) {
+        let (counts, start) = (self.count_small_primes(targets), kept.len());
+        kept.extend((0..targets.len()).filter(|&index| counts[index] < limit));
+        self.screen(&kept[start..].iter().map(|&index| targets[index]).collect::<Vec<_>>(), out);
+    }
+
+    /// Refines each entry until it is `settled` or complete, or `depth` is reached.
     ///
     /// `settled` gets an entry's index, and is asked before any work and after each thing learned.
     pub fn refine(
         &mut self,
         work: &mut [WordFactors],
-        effort: Depth,
+        depth: Depth,
         settled: impl FnMut(usize, &WordFactors) -> bool,
     ) {
-        // A `settled` that panicked may have left tasks behind.
+        self.refine_until(work, depth, settled, &|| false);
+    }
+
+    /// Like [`Self::refine`], but asks `stop` a few times a millisecond, and returns once it is true.
+    pub fn refine_until(
+        &mut self,
+        work: &mut [WordFactors],
+        depth: Depth,
+        settled: impl FnMut(usize, &WordFactors) -> bool,
+        stop: &dyn Fn() -> bool,
+    ) {
+        // A call that was stopped, or that panicked, may have left tasks behind.
         self.queues.clear();
         let Self { kernel, queues, group, .. } = self;
-        Refinement { kernel: *kernel, queues, work, effort, settled }.run(group);
+        Refinement { kernel: *kernel, queues, work, effort: depth, settled }.run(group, stop);
     }
 
     /// Appends the complete factorization of each nonzero target.
     pub fn factor(&mut self, targets: &[u64], out: &mut Vec<WordFactors>) {
+        self.factor_until(targets, out, &|| false);
+    }
+
+    /// Like [`Self::factor`], but asks `stop` a few times a millisecond. Once it is true, each
+    /// target still has its entry, which may be incomplete.
+    pub fn factor_until(
+        &mut self,
+        targets: &[u64],
+        out: &mut Vec<WordFactors>,
+        stop: &dyn Fn() -> bool,
+    ) {
         let start = out.len();
         self.kernel.divide(Screen { targets, deep: true, scratch: &mut self.scratch, out });
-        self.refine(&mut out[start..], Depth::Unlimited, |_, _| false);
+        self.refine_until(&mut out[start..], Depth::Unlimited, |_, _| false, stop);
     }
 }
 
@@ -83,7 +119,7 @@ struct Refinement<'a, F> {
 }
 
 impl<F: FnMut(usize, &WordFactors) -> bool> Refinement<'_, F> {
-    fn run(mut self, group: &mut Group) {
+    fn run(mut self, group: &mut Group, stop: &dyn Fn() -> bool) {
         // Screening completes about half of the small targets, so a branch on each would stall.
         for start in (0..self.work.len()).step_by(u64::BITS as usize) {
             let entries = self.work[start..].iter().zip(0..u64::BITS);
@@ -92,7 +128,15 @@ impl<F: FnMut(usize, &WordFactors) -> bool> Refinement<'_, F> {
             set_bits(open).for_each(|offset| self.advance(start + offset));
         }
         let lanes = Width::ALL.map(|width| self.kernel.max_lanes(width));
+        let mut microseconds = 0;
         while let Some(stage) = self.queues.take(lanes, group) {
+            microseconds += if matches!(stage, Stage::Ecm { .. }) { 40 } else { 2 };
+            if microseconds >= 200 {
+                microseconds = 0;
+                if stop() {
+                    return;
+                }
+            }
             match stage {
                 Stage::BaseTwo | Stage::Lucas => self.test_primality(stage, group),
                 Stage::Ecm { level } => self.run_curves(level, group),

@@ -2,7 +2,7 @@
 //!
 //! [`WordFactorer`] screens targets into [`WordFactors`], then sorts their unfinished parts into
 //! queues, so that each algorithm runs on many moduli side by side. The algorithms are written
-//! once, over [`ring::Ring`], and a [`Kernel`] supplies the arithmetic for one kind of CPU.
+//! once, over [`ring::Ring`], and a [`Kernel`](super::Kernel) supplies the arithmetic for one kind of CPU.
 
 mod arith;
 mod ecm;
@@ -25,6 +25,5 @@ mod tuning;
 pub(super) use arith::{inverse, is_jacobi_negative};
 pub use factorer::{Depth, WordFactorer};
 pub use factors::WordFactors;
-pub use kernel::Kernel;
 pub use primality::is_prime_u64;
 pub(super) use primes::primes_below;

@@ -19,6 +19,8 @@ use dashu_int::monty::MontgomeryRepr;
 use dashu_int::ops::BitTest;
 pub use limbs::Limbs;
 
+#[cfg(target_arch = "x86_64")]
+use crate::factor::cpu::Instructions;
 use crate::factor::{Kernel, Number};
 
 /// The integers modulo an odd n, in each of some lanes.
@@ -59,7 +61,7 @@ pub fn lanes(kernel: Kernel, bits: usize) -> usize {
     #[cfg(target_arch = "x86_64")]
     if kernel.has_ifma() && bits <= ifma::MAX_BITS {
         return ifma::LANES;
-    } else if kernel.has_avx2() && bits <= avx2::MAX_BITS {
+    } else if kernel.instructions() != Instructions::Scalar && bits <= avx2::MAX_BITS {
         return avx2::LANES;
     }
     1

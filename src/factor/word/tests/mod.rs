@@ -7,8 +7,8 @@ mod laziness;
 use fastrand::Rng;
 
 use super::arith::gcd;
-use super::{Kernel, WordFactorer, WordFactors};
-use crate::factor::Kind;
+use super::{WordFactorer, WordFactors};
+use crate::factor::{Kernel, Kind};
 
 /// The primes of `n`, ascending and with repeats, by trial division.
 fn naive_primes(mut n: u64) -> Vec<u64> {

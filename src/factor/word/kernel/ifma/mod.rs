@@ -11,6 +11,7 @@ use std::arch::x86_64::*;
 
 use self::one_limb::OneLimb;
 use self::two_limbs::TwoLimbs;
+use crate::factor::cpu::Ifma;
 use crate::factor::word::primes::{BLOCKS_64, SmallBlock};
 use crate::factor::word::ring::{Algorithm, LIMB_BITS, Width, Words};
 use crate::factor::word::trial::{Divider, Division};
@@ -18,48 +19,23 @@ use crate::factor::word::trial::{Divider, Division};
 /// The lanes of one vector.
 pub const VECTOR_LANES: usize = 8;
 
-/// Proof that this CPU has AVX-512 IFMA, and the other instructions that the kernel uses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Ifma(());
-
 impl Ifma {
-    pub fn detect() -> Option<Self> {
-        let is_supported = is_x86_feature_detected!("avx512ifma")
-            && is_x86_feature_detected!("avx512f")
-            && is_x86_feature_detected!("avx512bw")
-            && is_x86_feature_detected!("avx512cd")
-            && is_x86_feature_detected!("avx512dq")
-            && is_x86_feature_detected!("avx512vpopcntdq")
-            && is_x86_feature_detected!("bmi1")
-            && is_x86_feature_detected!("bmi2")
-            && is_x86_feature_detected!("popcnt");
-        is_supported.then_some(Self(()))
-    }
-
     pub fn divide<D: Division>(self, division: D) -> D::Output {
-        #[target_feature(enable = "avx512f,avx512bw,avx512dq,bmi1,bmi2,popcnt")]
-        fn enter<D: Division>(cpu: Ifma, division: D) -> D::Output {
-            division.run(cpu)
-        }
-        // SAFETY: `detect` saw these features.
-        unsafe { enter(self, division) }
+        self.enable(
+            #[inline(always)]
+            || division.run(self),
+        )
     }
 
     /// Runs `algorithm` on `N` interleaved vectors of moduli, which are all of one width.
     pub fn run<const N: usize, A: Algorithm>(self, moduli: &Words, algorithm: A) -> A::Output {
-        #[target_feature(enable = "avx512ifma,avx512bw,avx512cd,avx512dq,avx512vpopcntdq,bmi2")]
-        fn enter<const N: usize, A: Algorithm>(
-            cpu: Ifma,
-            moduli: &Words,
-            algorithm: A,
-        ) -> A::Output {
-            match Width::of(moduli[0], LIMB_BITS) {
-                Width::OneLimb => algorithm.run(&OneLimb::<N>::new(cpu, moduli)),
-                Width::TwoLimbs => algorithm.run(&TwoLimbs::<N>::new(cpu, moduli)),
-            }
-        }
-        // SAFETY: `detect` saw these features.
-        unsafe { enter::<N, A>(self, moduli, algorithm) }
+        self.enable(
+            #[inline(always)]
+            || match Width::of(moduli[0], LIMB_BITS) {
+                Width::OneLimb => algorithm.run(&OneLimb::<N>::new(self, moduli)),
+                Width::TwoLimbs => algorithm.run(&TwoLimbs::<N>::new(self, moduli)),
+            },
+        )
     }
 }
 
