@@ -7,16 +7,13 @@
 use std::mem;
 
 use dashu_int::IBig;
-use dashu_int::ops::{BitTest, ExtendedGcd, RemEuclid};
+use dashu_int::ops::{ExtendedGcd, RemEuclid};
 
 use super::ring::Ring;
-use super::{Stop, Stopped, poll};
 use crate::factor::Number;
 
 /// Smaller values of Suyama's parameter include some that give singular curves.
 const FIRST_SIGMA: u64 = 6;
-
-const LADDER_STEPS_PER_POLL: usize = 32;
 
 /// The constants of a curve modulo n.
 pub struct Seed {
@@ -68,32 +65,27 @@ impl<'a, R: Ring> Curve<'a, R> {
         Self { ring, a24: ring.load(&a24), start_x: ring.load(&x) }
     }
 
-    /// The starting point times a nonzero `scalar`, by Montgomery's ladder: 10 products a bit.
+    /// The starting point and its double, from which [`climb`](Self::climb) reaches any multiple.
     #[inline(always)]
-    pub fn multiply_start(
-        &self,
-        scalar: &Number,
-        stop: Stop,
-    ) -> Result<Point<R::Residue>, Stopped> {
-        let mut low = Point { x: self.start_x.clone(), z: self.ring.one() };
-        let mut high = self.double(&low);
-        for bit in (0..scalar.bit_len() - 1).rev() {
-            if bit % LADDER_STEPS_PER_POLL == 0 {
-                poll(stop)?;
-            }
-            let is_set = scalar.bit(bit);
-            if is_set {
-                mem::swap(&mut low, &mut high);
-            }
-            // The two always differ by the starting point, whose Z is 1.
-            let sum = self.unscaled_sum(&low, &high);
-            high = Point { x: sum.x, z: self.ring.mul(&sum.z, &self.start_x) };
-            low = self.double(&low);
-            if is_set {
-                mem::swap(&mut low, &mut high);
-            }
+    pub fn start_ladder(&self) -> [Point<R::Residue>; 2] {
+        let low = Point { x: self.start_x.clone(), z: self.ring.one() };
+        let high = self.double(&low);
+        [low, high]
+    }
+
+    /// One step of Montgomery's ladder, in 10 products: appends a bit to the lower multiple.
+    #[inline(always)]
+    pub fn climb(&self, [low, high]: &mut [Point<R::Residue>; 2], is_set: bool) {
+        if is_set {
+            mem::swap(low, high);
         }
-        Ok(low)
+        // The two always differ by the starting point, whose Z is 1.
+        let sum = self.unscaled_sum(low, high);
+        *high = Point { x: sum.x, z: self.ring.mul(&sum.z, &self.start_x) };
+        *low = self.double(low);
+        if is_set {
+            mem::swap(low, high);
+        }
     }
 
     #[inline(always)]

@@ -2,8 +2,8 @@
 
 use dashu_int::ops::Gcd;
 
-use super::{coprime, power, primality, trial};
-use crate::factor::{Kind, Number, Part, SCREENED_BELOW, WordFactors, is_prime_u64};
+use super::{Step, Stopped, coprime, power, primality, trial};
+use crate::factor::{Kind, Number, Part, WordFactors};
 
 /// More curves than anyone has run on one number. Clamping to it leaves the count room to grow.
 const MAX_RESUMED_EFFORT: u32 = 1 << 30;
@@ -13,21 +13,13 @@ const MAX_RESUMED_EFFORT: u32 = 1 << 30;
 pub struct Factorization {
     target: Number,
     parts: Vec<Part<Number>>,
-    /// One for each of `parts`. A prime's is the default.
-    pub(super) progress: Vec<Progress>,
-}
-
-/// How far the search for a divisor of one base has come.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Progress {
-    /// How many of the schedule's curves have run on the base, or on a multiple of it.
-    pub curves: u32,
-    /// After a failure, the sieve waits until this many have.
-    pub sieve_after: u32,
+    /// For each of `parts`, how many of the schedule's curves have run on its base, or on a
+    /// multiple of it. A prime's is 0.
+    pub(super) efforts: Vec<u32>,
 }
 
 impl Factorization {
-    /// Divides out the primes below [`SCREENED_BELOW`] and takes the root of a perfect power. It
+    /// Divides out the primes below [`SCREENED_BELOW`](crate::factor::SCREENED_BELOW) and takes the root of a perfect power. It
     /// takes microseconds at any size, since it leaves a base above 64 bits untested.
     ///
     /// # Panics
@@ -44,7 +36,7 @@ impl Factorization {
     }
 
     fn from_parts(target: Number, parts: Vec<Part<Number>>) -> Self {
-        Self { target, progress: vec![Progress::default(); parts.len()], parts }
+        Self { target, efforts: vec![0; parts.len()], parts }
     }
 
     /// The number being factored.
@@ -79,15 +71,10 @@ impl Factorization {
             if self.position(&theirs.base).is_err() {
                 changed |= self.refine(&theirs.base);
             }
-            if let Ok(index) = self.position(&theirs.base)
-                && certainty(theirs.kind) > certainty(self.parts[index].kind)
-            {
-                self.set_kind(index, theirs.kind);
-                changed = true;
-            }
+            changed |= self.learn_kind(&theirs.base, theirs.kind);
         }
         for theirs in other.open() {
-            let curves = other.progress[theirs].curves;
+            let curves = other.efforts[theirs];
             let multiple = &other.parts[theirs].base;
             changed |= self.raise_effort(curves, |base| multiple.is_multiple_of(base));
         }
@@ -97,7 +84,7 @@ impl Factorization {
     /// How many curves of the fixed schedule have run on every base that is not known to be prime.
     /// It is 0 after screening, and again once the factorization is complete.
     pub fn effort(&self) -> u32 {
-        self.open().map(|index| self.progress[index].curves).min().unwrap_or(0)
+        self.open().map(|index| self.efforts[index]).min().unwrap_or(0)
     }
 
     /// Skips the curves that a stored [`effort`](Self::effort) says have run. A forged value costs
@@ -111,25 +98,34 @@ impl Factorization {
         let numbers = self.parts.iter().map(|part| &part.base).chain([&self.target]);
         size_of::<Self>()
             + self.parts.capacity() * size_of::<Part<Number>>()
-            + self.progress.capacity() * size_of::<Progress>()
+            + self.efforts.capacity() * size_of::<u32>()
             + numbers.map(heap_bytes).sum::<usize>()
+    }
+
+    /// Tests the smallest untested base for primality. Gives [`Step::Complete`] if there is none.
+    pub fn test_next(&mut self, stop: &(dyn Fn() -> bool + Sync)) -> Step {
+        let untested = self.parts.iter().position(|part| part.kind == Kind::Untested);
+        let Some(index) = untested else { return Step::Complete };
+        match primality::kind_of(&self.parts[index].base, stop) {
+            Ok(kind) => self.set_kind(index, kind),
+            Err(Stopped) => return Step::Stopped,
+        }
+        Step::Learned
     }
 
     /// Tests the smallest untested base for primality. Returns false if there is none.
     pub fn test_one(&mut self) -> bool {
-        let Some(index) = self.first_untested() else { return false };
-        let base = &self.parts[index].base;
-        let kind = match u64::try_from(base) {
-            Ok(word) => word_kind(word),
-            Err(_) if primality::is_probable_prime(base) => Kind::Prime,
-            Err(_) => Kind::Composite,
-        };
-        self.set_kind(index, kind);
-        true
+        self.test_next(&|| false) == Step::Learned
     }
 
-    pub(super) fn first_untested(&self) -> Option<usize> {
-        self.parts.iter().position(|part| part.kind == Kind::Untested)
+    /// Records the kind of `base`, if it still is one. Returns whether that was new.
+    pub(super) fn learn_kind(&mut self, base: &Number, kind: Kind) -> bool {
+        let Ok(index) = self.position(base) else { return false };
+        let is_new = certainty(kind) > certainty(self.parts[index].kind);
+        if is_new {
+            self.set_kind(index, kind);
+        }
+        is_new
     }
 
     /// The indices of the parts that are not known to be prime.
@@ -142,7 +138,7 @@ impl Factorization {
         let mut changed = false;
         while let Some((index, factor)) = self.find_split(divisor) {
             let Part { base, exponent, .. } = self.parts.remove(index);
-            let Progress { curves, .. } = self.progress.remove(index);
+            let curves = self.efforts.remove(index);
             for (piece, multiplicity) in coprime::refine(base / &factor, factor) {
                 self.insert(piece, multiplicity * exponent, curves);
             }
@@ -159,26 +155,26 @@ impl Factorization {
     /// Adds `piece^exponent`, where `piece` is screened and coprime to every base.
     fn insert(&mut self, piece: Number, exponent: u32, curves: u32) {
         let (base, power) = power::as_power(piece);
-        let kind = u64::try_from(&base).map_or(Kind::Untested, word_kind);
+        let kind = u64::try_from(&base).map_or(Kind::Untested, primality::word_kind);
         let (Ok(index) | Err(index)) = self.position(&base);
         self.parts.insert(index, Part { base, exponent: exponent * power, kind });
-        self.progress.insert(index, Progress { curves, sieve_after: 0 });
+        self.efforts.insert(index, curves);
         self.set_kind(index, kind);
     }
 
     fn set_kind(&mut self, index: usize, kind: Kind) {
         self.parts[index].kind = kind;
         if kind == Kind::Prime {
-            self.progress[index] = Progress::default();
+            self.efforts[index] = 0;
         }
     }
 
     /// Records that `curves` have run on the open bases that `covers` accepts.
-    fn raise_effort(&mut self, curves: u32, covers: impl Fn(&Number) -> bool) -> bool {
+    pub(super) fn raise_effort(&mut self, curves: u32, covers: impl Fn(&Number) -> bool) -> bool {
         let mut changed = false;
-        for (part, progress) in self.parts.iter().zip(&mut self.progress) {
-            if part.kind != Kind::Prime && progress.curves < curves && covers(&part.base) {
-                progress.curves = curves;
+        for (part, effort) in self.parts.iter().zip(&mut self.efforts) {
+            if part.kind != Kind::Prime && *effort < curves && covers(&part.base) {
+                *effort = curves;
                 changed = true;
             }
         }
@@ -198,17 +194,6 @@ impl From<&WordFactors> for Factorization {
             kind: part.kind,
         };
         Self::from_parts(factors.target().into(), factors.parts().map(widen).collect())
-    }
-}
-
-/// The kind of a screened word that is no perfect power.
-fn word_kind(base: u64) -> Kind {
-    if is_prime_u64(base) {
-        Kind::Prime
-    } else if base < SCREENED_BELOW.pow(3) {
-        Kind::Semiprime
-    } else {
-        Kind::Composite
     }
 }
 

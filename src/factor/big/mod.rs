@@ -1,9 +1,8 @@
 //! Factoring above 64 bits. `docs/factoring-big.md` describes the method.
 //!
-//! [`Factorization`] holds what is known about a target, and `advance` picks the next piece of
-//! work by the costs in `schedule`. Each of the other files is one algorithm.
+//! [`Factorization`] holds what is known about a target, and a [`Splitter`] shares the work on it
+//! among threads. For each base, `search` picks the next unit by the costs in `schedule`. Each of the other files is one algorithm.
 
-mod advance;
 mod coprime;
 mod curve;
 mod ecm;
@@ -14,13 +13,34 @@ mod primality;
 mod rho;
 mod ring;
 mod schedule;
+mod search;
 mod sieve;
+mod splitter;
 #[cfg(test)]
 mod tests;
 mod trial;
 
-pub use advance::{Step, Stint};
 pub use factorization::Factorization;
+pub use search::Stint;
+pub use sieve::SieveProgress;
+pub use splitter::Splitter;
+
+/// Why a piece of work returned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// A base was split, or its kind was found.
+    Learned,
+    /// A unit of work is done, and found nothing yet.
+    Worked,
+    /// All that is left is serial, and other threads have it.
+    Busy,
+    /// There was nothing to do.
+    Complete,
+    /// `stop` turned true.
+    Stopped,
+    /// The next unit is too long for [`Factorization::advance_briefly`].
+    NeedsLong,
+}
 
 /// Tells long work whether to give up. It is cheap, but not free.
 type Stop<'a> = &'a (dyn Fn() -> bool + Sync);

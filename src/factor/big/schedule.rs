@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use dashu_int::ops::BitTest;
 
-use super::factorization::Progress;
 use super::ring;
 use crate::factor::{Kernel, Number};
 
@@ -153,14 +152,21 @@ impl Schedule {
         self.round_time(&LEVELS[self.level(first_curve)]) <= SHORT_ROUND
     }
 
-    pub fn is_sieve_due(&self, progress: Progress) -> bool {
+    pub fn lanes(&self) -> u32 {
+        self.lanes
+    }
+
+    pub fn is_sieve_short(&self) -> bool {
+        self.bits <= 96
+    }
+
+    pub fn is_sieve_due(&self, curves: u32) -> bool {
         let Some((_, sieve_time)) = SIEVE_TIMES.iter().find(|(bits, _)| self.bits <= *bits) else {
             return false;
         };
         let curves_win = self.bits <= curves_win_bits(self.lanes);
         let share = if curves_win { WINNING_CURVES_SHARE } else { LOSING_CURVES_SHARE };
-        progress.curves >= progress.sieve_after
-            && self.time_for(progress.curves) >= sieve_time.mul_f64(share)
+        self.time_for(curves) >= sieve_time.mul_f64(share)
     }
 
     fn curve_time(&self, level: &Level) -> Duration {

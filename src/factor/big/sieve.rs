@@ -7,6 +7,7 @@
 
 use std::num::NonZero;
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use dashu_int::ops::BitTest;
@@ -17,13 +18,56 @@ use rusqsieve::{
 
 use super::schedule::{SIEVE_MAX_BITS, SIEVE_THRESHOLD_RAISE, sieve_prime_bound};
 use super::{Stop, Stopped};
-use crate::factor::Number;
+use crate::factor::{Kernel, Number};
+
+/// How far a sieve has got.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SieveProgress {
+    /// From 0 to 1, roughly in proportion to time.
+    pub done: f64,
+    /// Roughly what one worker still needs.
+    pub time_left: Duration,
+}
+
+pub struct Sieve {
+    n: Number,
+    is_running: AtomicBool,
+}
+
+impl Sieve {
+    pub fn new(n: &Number, _: Kernel) -> Self {
+        Self { n: n.clone(), is_running: AtomicBool::new(false) }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.is_running.load(Ordering::Relaxed)
+    }
+
+    pub fn step(&self, stop: Stop) -> Result<Vec<Number>, Stopped> {
+        self.is_running.store(true, Ordering::Relaxed);
+        let divisors = split(&self.n, stop);
+        self.is_running.store(false, Ordering::Relaxed);
+        divisors
+    }
+
+    pub fn progress(&self) -> SieveProgress {
+        SieveProgress { done: 0.0, time_left: Duration::ZERO }
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>()
+    }
+
+    pub fn peak_bytes(bits: usize, _threads: usize) -> usize {
+        if bits <= SIEVE_MAX_BITS { 1 << (16 + bits / 24) } else { 0 }
+    }
+}
 
 /// Holds exactly the numbers that the sieve may be given.
 type Input = Natural<{ SIEVE_MAX_BITS / 64 }>;
 
 /// Returns the primes that the sieve finds in `n`: none if it fails or `n` is too large.
-pub fn split(n: &Number, stop: Stop) -> Result<Vec<Number>, Stopped> {
+fn split(n: &Number, stop: Stop) -> Result<Vec<Number>, Stopped> {
     let Ok(input) = Input::from_le_bytes(&n.to_le_bytes()) else { return Ok(Vec::new()) };
     let bound = sieve_prime_bound(n.bit_len());
     let raise = bound.and(Some(SIEVE_THRESHOLD_RAISE));

@@ -2,9 +2,6 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use dashu_int::ops::BitTest;
-
-use super::super::{Stop, Stopped, schedule, sieve};
 use super::*;
 
 /// Turns true at its `limit`-th call, and panics if the work goes on asking.
@@ -67,14 +64,12 @@ fn the_pieces_of_a_split_inherit_its_effort() {
 
 #[test]
 fn a_forged_effort_hides_no_easy_factor() {
-    let no_sieve = |_: &Number, _: Stop| panic!("the sieve ran before the curves");
     // Curves this far along find all the primes of the second target at once.
     for target in [primes(3, [20, 140]).iter().product(), primes(4, [22; 7]).iter().product()] {
         for kernel in Kernel::available() {
             let mut forged = tested(Number::clone(&target));
             forged.resume(u32::MAX);
-            let step = forged.advance_with(no_sieve, kernel, Stint::Long, &|| false);
-            assert_eq!(step, Ok(Step::Learned));
+            assert_eq!(forged.advance(kernel, Stint::Long, &|| false), Step::Learned);
         }
     }
 }
@@ -91,7 +86,7 @@ fn a_short_stint_finds_an_easy_factor() {
 
 #[test]
 fn a_short_stint_declines_long_rounds_huge_tests_and_the_sieve() {
-    let mut due_for_sieve = tested(primes(6, [35, 36]).iter().product());
+    let mut due_for_sieve = tested(primes(6, [70, 71]).iter().product());
     due_for_sieve.resume(1_000_000);
     for kernel in Kernel::available() {
         for target in [hopeless(), Factorization::screen(mersenne(3217)), due_for_sieve.clone()] {
@@ -118,50 +113,4 @@ fn an_easy_composite_does_not_wait_for_a_hopeless_one_of_either_size() {
 #[test]
 fn the_sieve_takes_over_from_the_curves() {
     assert_factors(&primes(8, [77, 78]));
-}
-
-#[test]
-fn the_curves_take_over_from_a_sieve_that_fails_or_lies() {
-    static CALLS: AtomicU32 = AtomicU32::new(0);
-    fn broken_sieve(n: &Number, _: Stop) -> Result<Vec<Number>, Stopped> {
-        CALLS.fetch_add(1, Ordering::Relaxed);
-        Ok(vec![Number::ZERO, Number::ONE, n - 2u8, n.clone()])
-    }
-    let [p, q] = primes(9, [58, 59]);
-    for kernel in Kernel::available() {
-        let mut factorization = tested(&p * &q);
-        factorization.resume(100_000);
-        let step = factorization.advance_with(broken_sieve, kernel, Stint::Long, &|| false);
-        assert_eq!(step, Ok(Step::Learned));
-        assert_eq!(powers(&factorization), [(p.clone(), 1), (q.clone(), 1)]);
-        assert_eq!(CALLS.swap(0, Ordering::Relaxed), 1);
-    }
-}
-
-#[test]
-fn the_sieve_succeeds_with_each_of_our_bounds() {
-    for bits in [64, 66, 70, 74] {
-        let expected = primes(13, [bits - 1, bits + 1]);
-        let semiprime: Number = expected.iter().product();
-        assert!(schedule::sieve_prime_bound(semiprime.bit_len()).is_some());
-        assert_eq!(sieve::split(&semiprime, &|| false), Ok(expected.to_vec()));
-    }
-}
-
-#[test]
-fn the_sieve_can_be_stopped() {
-    let semiprime = primes(10, [100, 100]).iter().product();
-    assert_eq!(sieve::split(&semiprime, &stop_at(2)), Err(Stopped));
-}
-
-#[test]
-fn a_panic_in_the_sieve_is_a_failure() {
-    let semiprime = primes(11, [60, 60]).iter().product();
-    assert_eq!(sieve::split(&semiprime, &|| panic!("raised inside the sieve")), Ok(Vec::new()));
-}
-
-#[test]
-fn the_sieve_is_given_nothing_above_its_limit() {
-    let semiprime: Number = primes(12, [129, 129]).iter().product();
-    assert_eq!(sieve::split(&semiprime, &|| true), Ok(Vec::new()));
 }

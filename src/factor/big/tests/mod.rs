@@ -7,7 +7,6 @@ mod traps;
 use dashu_int::ops::Gcd;
 use fastrand::Rng;
 
-use super::primality::is_probable_prime;
 use super::{Factorization, Step, Stint};
 use crate::factor::{Kernel, Kind, Number, is_prime_u64};
 
@@ -34,6 +33,10 @@ pub fn prime(rng: &mut Rng, bits: usize) -> Number {
 fn primes<const N: usize>(seed: u64, sizes: [usize; N]) -> [Number; N] {
     let mut rng = Rng::with_seed(seed);
     sizes.map(|bits| prime(&mut rng, bits))
+}
+
+fn is_probable_prime(n: &Number) -> bool {
+    super::primality::is_probable_prime(n, &|| false) == Ok(true)
 }
 
 fn is_prime(n: &Number) -> bool {
