@@ -34,6 +34,24 @@ impl Engine {
         .await
     }
 
+    /// Factors a nonzero target of any size, with the cache and the store.
+    #[allow(dead_code)]
+    pub async fn factor_big(
+        self: &Arc<Self>,
+        target: super::Number,
+    ) -> Result<Arc<super::Factorization>, super::Error> {
+        let (game, multipliers) = (super::Game::Reach, super::Multipliers::Default);
+        let query = super::Query {
+            puzzle: super::Puzzle { game, multipliers, position: target.clone(), target },
+            details: super::Details::default(),
+            wants_factorization: true,
+            known_factors: Vec::new(),
+            budget: None,
+        };
+        let answer = self.solve(query, super::WhenFull::Wait).await?;
+        answer.factorization.map(Arc::from).ok_or_else(super::Error::panicked)
+    }
+
     /// Runs `job` on slices of `items`, and returns the results in order.
     pub(super) async fn on_workers<I, T>(
         self: &Arc<Self>,
