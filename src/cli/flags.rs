@@ -36,6 +36,8 @@ impl EngineArgs {
     }
 
     pub async fn open(&self, config: Config) -> Result<Arc<Engine>> {
+        #[cfg(unix)]
+        survive_file_size_limit().context("cannot handle signals")?;
         let store = self.open_store().await.context("--store")?;
         Ok(Engine::new(config, store))
     }
@@ -48,6 +50,14 @@ impl EngineArgs {
             env::var("MULGAME_STORE_PASSWORD").ok().filter(|password| !password.is_empty());
         Ok(Some(Store::open(&Location::new(text, password)?, self.store_size.as_u64()).await?))
     }
+}
+
+/// Makes a write past `ulimit -f` an error, where it would end the process. The handler stays
+/// for the life of the process.
+#[cfg(unix)]
+fn survive_file_size_limit() -> std::io::Result<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+    signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw())).map(drop)
 }
 
 fn workers(text: &str) -> Result<NonZeroUsize, String> {

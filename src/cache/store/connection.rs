@@ -7,18 +7,11 @@ use super::error::Fault;
 use super::file::FileStore;
 use super::location::{Location, Place};
 use super::shared::SharedStore;
+use super::swap::Swap;
 
 pub enum Connection {
     File(Arc<FileStore>),
     Shared(Box<SharedStore>),
-}
-
-/// The result of a compare-and-swap.
-pub enum Swap {
-    /// Written, at the price of this many other records.
-    Done { evicted: u64 },
-    /// Another writer came first.
-    Lost,
 }
 
 impl Connection {
@@ -60,6 +53,14 @@ impl Connection {
                 off_the_runtime(move || Ok(file.swap(&key, old.as_deref(), &new)?)).await
             }
             Self::Shared(server) => server.swap(key, old.as_deref(), &new).await,
+        }
+    }
+
+    /// Makes the lease on `key` last `time` from now, unless it has another holder.
+    pub async fn hold_lease(&self, key: &str, holder: &str, time: Duration) -> Result<bool, Fault> {
+        match self {
+            Self::File(_) => Ok(true),
+            Self::Shared(server) => server.hold_lease(key, holder, time).await,
         }
     }
 }

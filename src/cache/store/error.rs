@@ -10,6 +10,11 @@ pub enum OpenError {
         "the store URL {0}; expected a file path or redis[s]://[user:password@]host[:port][/db]"
     )]
     BadUrl(&'static str),
+    /// Not repeated either, since it may start with a password.
+    #[error(
+        "it looks like a server's address; start it with redis://, or with ./ to make such a file"
+    )]
+    NoScheme,
     /// The location is well formed, but waiting will not make it usable.
     #[error("cannot use the store {store}: {cause}")]
     Refused { store: String, cause: String },

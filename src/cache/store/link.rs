@@ -11,7 +11,7 @@ use tokio::time::{sleep, timeout};
 
 use super::connection::Connection;
 use super::error::{Fault, OpenError};
-use super::location::Location;
+use super::location::{Location, Place};
 
 const RECONNECT_PAUSE: Duration = Duration::from_millis(500);
 
@@ -54,12 +54,17 @@ impl Link {
         Ok(link)
     }
 
+    /// Whether other processes can use the store at the same time.
+    pub fn is_shared(&self) -> bool {
+        matches!(self.location.0, Place::Redis(_))
+    }
+
     pub fn is_healthy(&self) -> bool {
         let state = self.state.lock();
         state.connection.is_some() && state.outage != Some(Access::Write)
     }
 
-    /// Runs one load or save. `None` means that it failed, ran out of time or was skipped.
+    /// Runs one operation. `None` means that it failed, ran out of time or was skipped.
     pub async fn run<T, F>(
         self: &Arc<Self>,
         access: Access,

@@ -2,13 +2,13 @@
 
 use std::ffi::OsStr;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use redis::{ConnectionAddr, ConnectionInfo, IntoConnectionInfo};
 
-use super::OpenError;
+use super::error::OpenError;
 
-/// A file path, or a `redis://` or `rediss://` URL. `Debug` and `Display` show no password.
+/// A file path, or the URL of a Redis or Valkey server. `Debug` and `Display` show no password.
 #[derive(Clone)]
 pub struct Location(pub(super) Place);
 
@@ -24,12 +24,25 @@ impl Location {
         let url = text.to_string_lossy();
         let scheme = url.split_once(':').map(|(scheme, _)| scheme.trim().to_ascii_lowercase());
         match scheme.as_deref() {
-            Some("redis" | "rediss") => Ok(Self(Place::Redis(parse_url(&url, password)?.into()))),
+            _ if !url.contains("://") && Path::new(text).exists() => {
+                Ok(Self(Place::File(text.into())))
+            }
+            _ if is_address(&url) => Err(OpenError::NoScheme),
+            Some("redis" | "rediss" | "valkey" | "valkeys") => {
+                Ok(Self(Place::Redis(parse_url(&url, password)?.into())))
+            }
             _ if url.contains("://") => Err(OpenError::BadUrl("has an unknown scheme")),
             _ if url.is_empty() => Err(OpenError::BadUrl("is empty")),
             _ => Ok(Self(Place::File(text.into()))),
         }
     }
+}
+
+/// Whether the text is a server's URL without its scheme: `[user:password@]host:port[/db]`.
+fn is_address(text: &str) -> bool {
+    let (authority, database) = text.trim().split_once('/').unwrap_or((text.trim(), ""));
+    authority.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok())
+        && database.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 fn parse_url(url: &str, password: Option<String>) -> Result<ConnectionInfo, OpenError> {
@@ -83,6 +96,9 @@ mod tests {
             ("redis://localhost", "redis://localhost:6379/0"),
             ("REDIS://:hunter2@localhost:7/3", "redis://localhost:7/3"),
             ("rediss://me:hunter2@localhost", "rediss://localhost:6379/0"),
+            ("valkey://localhost/2", "redis://localhost:6379/2"),
+            ("valkeys://localhost", "rediss://localhost:6379/0"),
+            ("./localhost:6379", r#""./localhost:6379""#),
         ] {
             let location = parse(text).unwrap();
             assert_eq!(location.to_string(), shown);
@@ -103,6 +119,13 @@ mod tests {
         ] {
             let error = parse(text).unwrap_err();
             assert!(!format!("{error} {error:?}").contains("hunter2"), "{error}");
+        }
+    }
+
+    #[test]
+    fn an_address_without_a_scheme_is_no_file() {
+        for text in ["127.0.0.1:6379", "redis:6379", "[::1]:6379/2", ":hunter2@cache.internal:1"] {
+            assert!(matches!(parse(text), Err(OpenError::NoScheme)), "{text}");
         }
     }
 

@@ -6,10 +6,13 @@
 mod connection;
 mod error;
 mod file;
+mod lease;
 mod link;
 mod location;
 mod record;
+mod redis_error;
 mod shared;
+mod swap;
 #[cfg(test)]
 mod tests;
 
@@ -17,11 +20,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::factor::{Factorization, Number};
-use connection::{Connection, Swap};
+use connection::Connection;
 use error::Fault;
 use link::{Access, Link};
+use swap::Swap;
 
 pub use error::OpenError;
+pub use lease::{Claim, Lease};
 pub use location::Location;
 pub use record::Record;
 
@@ -96,6 +101,11 @@ impl Store {
         if self.link.run(Access::Write, merge).await.is_none() {
             self.failures.fetch_add(1, Relaxed);
         }
+    }
+
+    /// Asks for the right to factor a target. A file, or a store in an outage, always grants it.
+    pub async fn claim(&self, target: &Number) -> Claim {
+        lease::claim(&self.link, target.to_string()).await
     }
 
     /// Reads the counters.

@@ -1,20 +1,18 @@
 //! The shared store: one string per target, in a Redis or Valkey server.
 
-use std::error::Error;
-use std::io;
-use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use redis::aio::MultiplexedConnection;
 use redis::{
-    AsyncConnectionConfig, Client, Cmd, ConnectionInfo, ErrorKind, FromRedisValue, RedisError,
+    AsyncConnectionConfig, Client, Cmd, ConnectionInfo, FromRedisValue, RedisConnectionInfo,
     RedisResult,
 };
 
-use super::connection::Swap;
 use super::error::{Fault, check_format};
 use super::record::{FORMAT_VERSION, MAX_RECORD_BYTES};
+use super::redis_error::{is_rejected_password, select_fault};
+use super::swap::Swap;
 
 const FORMAT_KEY: &str = "mulgame:format";
 
@@ -31,16 +29,25 @@ const COMPARE_AND_SWAP: &str = r"
     return reply.err and reply or 1
 ";
 
+/// The documented ACL allows neither `DEL` nor `PEXPIRE`, so a lease is given up by writing an
+/// empty value that expires at once.
+const HOLD_LEASE: &str = r"
+    local holder, milliseconds = unpack(ARGV)
+    local current = redis.pcall('GETRANGE', KEYS[1], 0, #holder)
+    if type(current) == 'string' and current ~= '' and current ~= holder then return 0 end
+    if milliseconds == '0' then holder, milliseconds = '', '1' end
+    local reply = redis.pcall('SET', KEYS[1], holder, 'PX', milliseconds)
+    return reply.err and reply or 1
+";
+
 pub struct SharedStore {
-    client: Client,
+    info: ConnectionInfo,
     connection: Mutex<MultiplexedConnection>,
 }
 
 impl SharedStore {
     pub async fn connect(info: &ConnectionInfo) -> Result<Self, Fault> {
-        let client = Client::open(info.clone())?;
-        let connection = Mutex::new(handshake(&client).await?);
-        Ok(Self { client, connection })
+        Ok(Self { info: info.clone(), connection: Mutex::new(handshake(info).await?) })
     }
 
     pub async fn read(&self, target: &str) -> Result<Option<Vec<u8>>, Fault> {
@@ -62,13 +69,25 @@ impl SharedStore {
         Ok(if swapped { Swap::Done { evicted: 0 } } else { Swap::Lost })
     }
 
+    pub async fn hold_lease(
+        &self,
+        target: &str,
+        holder: &str,
+        time: Duration,
+    ) -> Result<bool, Fault> {
+        let mut command = redis::cmd("EVAL");
+        command.arg(HOLD_LEASE).arg(1).arg(format!("mulgame:lease:{target}"));
+        command.arg(holder).arg(time.as_millis() as u64);
+        Ok(self.query(&command).await??)
+    }
+
     /// Runs a command that is safe to repeat. A connection that was closed while idle, by a
     /// time-out or a restart, is no outage: it is replaced, and the command is sent again.
     async fn query<T: FromRedisValue>(&self, command: &Cmd) -> Result<RedisResult<T>, Fault> {
         let mut connection = self.connection.lock().clone();
         match command.query_async(&mut connection).await {
             Err(error) if error.is_connection_dropped() => {
-                connection = handshake(&self.client).await?;
+                connection = handshake(&self.info).await?;
                 *self.connection.lock() = connection.clone();
                 Ok(command.query_async(&mut connection).await)
             }
@@ -82,12 +101,13 @@ fn record_key(target: &str) -> String {
 }
 
 /// Connects, and checks the format version, or sets it if the store is new.
-async fn handshake(client: &Client) -> Result<MultiplexedConnection, Fault> {
-    let config = AsyncConnectionConfig::new()
-        .set_connection_timeout(Some(CONNECT_TIMEOUT))
-        .set_response_timeout(Some(CONNECT_TIMEOUT));
-    let mut connection = client.get_multiplexed_async_connection_with_config(&config).await?;
-
+async fn handshake(info: &ConnectionInfo) -> Result<MultiplexedConnection, Fault> {
+    let mut connection = log_in(info).await?;
+    let database = info.redis_settings().db();
+    if database != 0 {
+        let selected = redis::cmd("SELECT").arg(database).exec_async(&mut connection).await;
+        selected.map_err(select_fault)?;
+    }
     let version: Option<String> = Cmd::get(FORMAT_KEY).query_async(&mut connection).await?;
     match version {
         Some(version) => check_format(version.parse().map_err(|_| Fault::not_a_store())?)?,
@@ -97,31 +117,31 @@ async fn handshake(client: &Client) -> Result<MultiplexedConnection, Fault> {
     Ok(connection)
 }
 
-impl From<RedisError> for Fault {
-    fn from(error: RedisError) -> Self {
-        // The server chose part of this text, so keep it to one line.
-        let text = error.to_string().replace(char::is_control, " ");
-        match error.code() {
-            Some("OOM" | "MISCONF") => Self::Full(text),
-            Some("LOADING" | "BUSY" | "READONLY" | "MASTERDOWN" | "NOREPLICAS") => {
-                Self::Unavailable(text)
-            }
-            Some("NOAUTH") => Self::Unusable("it needs a password".into()),
-            _ if text.contains("max number of clients") => Self::Unavailable(text),
-            // Not in the server's words, which may quote the password.
-            _ if error.kind() == ErrorKind::AuthenticationFailed => {
-                Self::Unusable("it rejected the user name or password".into())
-            }
-            _ if error.is_io_error() && !is_tls_error(&error) => Self::Unavailable(text),
-            _ => Self::Unusable(text),
+/// A secret that was made from a file ends in a line break, which is seldom part of the password.
+/// It is, where the server was given the same secret.
+async fn log_in(info: &ConnectionInfo) -> RedisResult<MultiplexedConnection> {
+    let given = info.redis_settings().password().unwrap_or_default();
+    let trimmed = given.trim_end_matches(['\r', '\n']);
+    match connect_with(info, trimmed).await {
+        Err(error) if trimmed != given && is_rejected_password(&error) => {
+            connect_with(info, given).await
         }
+        connected => connected,
     }
 }
 
-/// rustls reports a certificate that it does not trust as invalid data.
-fn is_tls_error(error: &RedisError) -> bool {
-    let cause =
-        error.source().and_then(|cause| cause.downcast_ref::<Arc<dyn Error + Send + Sync>>());
-    let cause = cause.and_then(|cause| cause.downcast_ref::<io::Error>());
-    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::InvalidData)
+/// Selects no database, since the library would drop the code of the server's error.
+async fn connect_with(info: &ConnectionInfo, password: &str) -> RedisResult<MultiplexedConnection> {
+    let mut settings = RedisConnectionInfo::default();
+    if let Some(user) = info.redis_settings().username() {
+        settings = settings.set_username(user);
+    }
+    if !password.is_empty() {
+        settings = settings.set_password(password);
+    }
+    let config = AsyncConnectionConfig::new()
+        .set_connection_timeout(Some(CONNECT_TIMEOUT))
+        .set_response_timeout(Some(CONNECT_TIMEOUT));
+    let client = Client::open(info.clone().set_redis_settings(settings))?;
+    client.get_multiplexed_async_connection_with_config(&config).await
 }

@@ -4,8 +4,9 @@
 //! the newer takes its place. This evicts the records written longest ago, with no index of ages.
 
 mod inspect;
+mod unfinished;
 
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
@@ -15,9 +16,9 @@ use redb::{
     WriteTransaction,
 };
 
-use super::connection::Swap;
 use super::error::Fault;
 use super::record::{FORMAT_VERSION, MAX_RECORD_BYTES};
+use super::swap::Swap;
 
 /// Keys are bytes rather than `&str`, which redb would panic on if damage made them invalid.
 type Records = TableDefinition<'static, &'static [u8], &'static [u8]>;
@@ -53,13 +54,14 @@ impl FileStore {
             let least = bytesize::ByteSize(MIN_FILE_BYTES);
             return Err(Fault::Unusable(format!("its size limit must be at least {least}")));
         }
+        unfinished::empty_if_unfinished(path)?;
         let database = match fs::metadata(path) {
             Ok(file) if !file.is_file() => return Err(Fault::not_a_store()),
             Ok(file) if file.len() > 0 => {
                 inspect::check_without_writing(path)?;
                 builder().open(path).map_err(redb::Error::from)?
             }
-            _ => create(path)?,
+            _ => builder().create(path).map_err(redb::Error::from)?,
         };
         let store = Self {
             database: Some(database),
@@ -119,15 +121,6 @@ fn builder() -> Builder {
     let mut builder = Builder::new();
     builder.set_cache_size(PAGE_CACHE_BYTES);
     builder
-}
-
-fn create(path: &Path) -> Result<Database, Fault> {
-    let created = builder().create(path).map_err(|error| redb::Error::from(error).into());
-    if let Err(Fault::Full(_)) = created {
-        // Empty the half-made file, which the next attempt would refuse as no store.
-        let _ = File::create(path);
-    }
-    created
 }
 
 fn find(

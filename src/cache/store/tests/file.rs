@@ -2,8 +2,10 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use redb::{Database, TableDefinition, WriteTransaction};
+use parking_lot::Mutex;
+use redb::{BackendError, Database, StorageBackend, TableDefinition, WriteTransaction};
 use tempfile::TempDir;
 
 use super::*;
@@ -126,6 +128,74 @@ async fn a_store_in_use_is_refused_untouched() {
     let file = TempFile::new();
     let _user = file.open().await;
     file.assert_refused_untouched("it is in use by another process").await;
+}
+
+#[tokio::test]
+async fn a_file_that_only_looks_unfinished_is_refused_untouched() {
+    let mut with_data = vec![0; 1_056_768];
+    with_data[500_000] = 1;
+    for contents in [with_data, vec![0; 1 << 20]] {
+        TempFile::holding(&contents).assert_refused_untouched("it is not a mulgame store").await;
+    }
+}
+
+/// Keeps what the file would hold after a crash at each step.
+#[derive(Debug)]
+struct Crashes(Arc<Mutex<Vec<Vec<u8>>>>);
+
+impl Crashes {
+    fn step(&self, change: impl FnOnce(&mut Vec<u8>)) -> Result<(), BackendError> {
+        let mut states = self.0.lock();
+        let mut next = states.last().unwrap().clone();
+        change(&mut next);
+        states.push(next);
+        Ok(())
+    }
+}
+
+impl StorageBackend for Crashes {
+    fn len(&self) -> Result<u64, BackendError> {
+        Ok(self.0.lock().last().unwrap().len() as u64)
+    }
+
+    fn read(&self, offset: u64, out: &mut [u8]) -> Result<(), BackendError> {
+        out.copy_from_slice(&self.0.lock().last().unwrap()[offset as usize..][..out.len()]);
+        Ok(())
+    }
+
+    fn set_len(&self, len: u64) -> Result<(), BackendError> {
+        self.step(|file| file.resize(len as usize, 0))
+    }
+
+    fn sync_data(&self) -> Result<(), BackendError> {
+        Ok(())
+    }
+
+    fn write(&self, offset: u64, data: &[u8]) -> Result<(), BackendError> {
+        self.step(|file| file[offset as usize..][..data.len()].copy_from_slice(data))
+    }
+}
+
+#[tokio::test]
+async fn a_crash_at_any_step_of_making_the_file_is_survived() {
+    let states = Arc::new(Mutex::new(vec![Vec::new()]));
+    drop(Database::builder().create_with_backend(Crashes(Arc::clone(&states))).unwrap());
+    let states = states.lock().clone();
+    assert!(states.len() > 3);
+    for contents in states {
+        let file = TempFile::holding(&contents);
+        let store = file.open().await;
+        store.save(&knowing(&[31], 1)).await;
+        assert_holds(&store, &knowing(&[31], 1)).await;
+    }
+}
+
+#[tokio::test]
+async fn a_file_grants_every_claim() {
+    let file = TempFile::new();
+    let store = file.open().await;
+    let claims = [store.claim(&target()).await, store.claim(&target()).await];
+    assert!(matches!(claims, [Claim::Granted(_), Claim::Granted(_)]));
 }
 
 #[tokio::test]

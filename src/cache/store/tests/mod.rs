@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 
-use super::{Location, OpenError, Store, StoreStats};
+use super::{Claim, Lease, Location, OpenError, Store, StoreStats};
 use crate::factor::{Factorization, Number};
 
 /// The exponents of eight Mersenne primes.

@@ -130,3 +130,70 @@ async fn a_full_server_is_still_read() {
     let () = redis.run(&["CONFIG", "SET", "maxmemory", "0"]);
     assert_recovers(&store).await;
 }
+
+async fn granted(store: &Store) -> Option<Lease> {
+    match store.claim(&target()).await {
+        Claim::Granted(lease) => Some(lease),
+        Claim::HeldElsewhere => None,
+    }
+}
+
+fn lease_key() -> String {
+    format!("mulgame:lease:{}", target())
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn a_lease_is_renewed_until_it_is_given_up_under_the_documented_acl() {
+    let redis = Redis::new();
+    let acl = "ACL SETUSER me on >hunter2 ~mulgame:* +get +setnx +getrange +set +eval +select";
+    let () = redis.run(&acl.split(' ').collect::<Vec<_>>());
+    let url = format!("redis://me:hunter2@127.0.0.1:{}/0", redis.port());
+    let (first, second) = (open(&url).await.unwrap(), open(&url).await.unwrap());
+
+    let lease = granted(&first).await.unwrap();
+    let expiry = || redis.run::<i64>(&["PEXPIRETIME", &lease_key()]);
+    let first_expiry = expiry();
+    assert!((1..=3000).contains(&redis.run::<i64>(&["PTTL", &lease_key()])));
+    eventually(async || expiry() > first_expiry).await;
+    assert!(granted(&second).await.is_none());
+    assert!(matches!(second.claim(&mersenne(521)).await, Claim::Granted(_)));
+
+    lease.release().await;
+    drop(granted(&second).await.unwrap());
+    eventually(async || granted(&first).await.is_some()).await;
+    assert!(first.stats().healthy && second.stats().healthy);
+    assert_eq!(redis.run::<Vec<redis::Value>>(&["ACL", "LOG"]), []);
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn a_holder_that_lost_its_lease_leaves_the_next_one_alone() {
+    let redis = Redis::new();
+    let lease = granted(&redis.open().await).await.unwrap();
+    let () = redis.run(&["SET", &lease_key(), "another"]);
+    lease.release().await;
+    assert_eq!(redis.run::<String>(&["GET", &lease_key()]), "another");
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn a_lease_is_granted_in_an_outage_and_taken_after_it() {
+    let mut redis = Redis::new();
+    let store = redis.open().await;
+    redis.stop();
+    let _lease = granted(&store).await.unwrap();
+    redis.restart();
+    eventually(async || redis.run(&["EXISTS", &lease_key()])).await;
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn a_database_that_does_not_exist_or_is_forbidden_is_refused() {
+    let redis = Redis::new();
+    assert!(refusal(redis.url() + "/16").await.contains("rejected the database number"));
+    open(redis.url() + "/15").await.unwrap().save(&knowing(&[31], 1)).await;
+    assert!(redis.run::<String>(&["INFO", "keyspace"]).contains("db15:keys=2"));
+    let () = redis.run(&["ACL", "SETUSER", "default", "-select"]);
+    assert!(refusal(redis.url() + "/15").await.contains("rejected the database number"));
+}

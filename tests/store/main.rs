@@ -1,11 +1,14 @@
-//! `--store`, through the real binary: one suite for a file and for Redis, then Redis alone.
+//! `--store`, through the real binary: one suite for a file and for Redis. `file` and `shared`
+//! have what applies to only one.
 
 #![cfg(unix)]
 
+#[path = "../common/mod.rs"]
 mod common;
+mod file;
+#[path = "../programs/mod.rs"]
 mod programs;
-
-use std::fs;
+mod shared;
 
 use dashu_int::UBig;
 use mulgame::proto::{Outcome, Query, Source, Verdict};
@@ -16,7 +19,7 @@ use tempfile::NamedTempFile;
 use common::calls::{reason, solve, with_budget, with_factorization};
 use common::numbers::{prime, prime_pair, semiprime, unfactorable};
 use common::{Finished, Server, eventually, finish, mulgame, run};
-use programs::{Redis, free_port};
+use programs::Redis;
 
 /// A semiprime of this size takes far longer than the work that comes before the store.
 const COSTLY_BITS: usize = 140;
@@ -242,87 +245,3 @@ on_both_stores![
     the_factor_command_writes_to_it,
     the_solve_command_reads_from_it,
 ];
-
-#[tokio::test]
-async fn a_file_that_is_in_use_or_no_store_is_refused_untouched() {
-    let (in_use, notes) = (NamedTempFile::new().unwrap(), NamedTempFile::new().unwrap());
-    let _user = in_use.serve().await;
-    fs::write(&notes, "Buy milk.\n").unwrap();
-    for (file, cause) in [(&in_use, "in use by another process"), (&notes, "not a mulgame store")] {
-        let before = fs::read(file).unwrap();
-        assert_refused(&run(&["factor", "--store", &file.location(), "12"], ""), cause);
-        assert!(fs::read(file).unwrap() == before);
-    }
-}
-
-#[tokio::test]
-#[ignore = "needs redis-server"]
-async fn an_outage_costs_one_warning_and_ends_by_itself() {
-    let mut redis = Redis::start(&[]);
-    let server = redis.serve().await;
-    redis.stop();
-    for seed in 1..=3 {
-        assert_eq!(source_of(&server, &semiprime(COSTLY_BITS, seed)).await, Source::Computed);
-    }
-    assert_eq!(server.metric("mulgame_store_up", &[]).await, 0.0);
-    assert!(server.metric("mulgame_store_failures_total", &[]).await >= 6.0);
-
-    redis.restart();
-    server.wait_for_metric("mulgame_store_up", &[], 1).await;
-    let target = semiprime(COSTLY_BITS, 4);
-    assert_eq!(source_of(&server, &target).await, Source::Computed);
-    assert_eq!(source_of(&redis.serve().await, &target).await, Source::Store);
-    server.logged("the store works again").await;
-    assert_eq!(server.log().matches("WARN").count(), 1, "{}", server.log());
-}
-
-#[tokio::test]
-#[ignore = "needs redis-server"]
-async fn a_private_ca_is_trusted_through_the_environment() {
-    let (port, directory) = (free_port(), tempfile::tempdir().unwrap());
-    let redis = Redis::start_with_tls(port, directory.path());
-    let [p, q] = prime_pair(COSTLY_BITS, 1);
-    let target = &p * &q;
-    let mut factor = mulgame();
-    factor.args(["factor", "--store", &format!("rediss://127.0.0.1:{port}")]);
-    assert_refused(&finish(&mut factor, ""), "certificate");
-
-    factor.env("SSL_CERT_FILE", directory.path().join("cert.pem"));
-    assert_eq!(finish(&mut factor, target.to_string()).stderr, "");
-    assert!(redis.record(&target).ends_with(&format!(" {p} {q}")));
-}
-
-#[tokio::test]
-#[ignore = "needs redis-server"]
-async fn no_password_is_ever_shown() {
-    let mut redis = Redis::start(&["--requirepass", "hunter2"]);
-    let url = |scheme, password| format!("{scheme}://:{password}@127.0.0.1:{}", redis.port());
-    let mut shown = String::new();
-
-    for (store, cause) in
-        [(url("redis", "hunter3"), "rejected"), (url("reddis", "hunter2"), "scheme")]
-    {
-        let finished = run(&["factor", "--store", &store], "");
-        assert_refused(&finished, cause);
-        shown += &finished.stderr;
-    }
-    for command in ["serve", "solve", "factor"] {
-        let mut help = mulgame();
-        help.env("MULGAME_STORE", url("redis", "hunter2")).env("MULGAME_STORE_PASSWORD", "hunter2");
-        shown += &finish(help.args([command, "--help"]), "").stdout;
-    }
-
-    let mut servers = Vec::new();
-    for (store, password) in [(url("redis", "hunter2"), ""), (redis.url(), "hunter2")] {
-        let mut serve = mulgame();
-        serve.env("RUST_LOG", "mulgame=trace").env("MULGAME_STORE_PASSWORD", password);
-        servers.push(Server::spawn(serve.args(["serve", "--store", &store])).await);
-    }
-    redis.stop();
-    for server in &servers {
-        source_of(server, &semiprime(COSTLY_BITS, 1)).await;
-        server.logged("still no store").await;
-        shown += &(server.log() + &server.metrics().await);
-    }
-    assert!(!shown.contains("hunter"), "{shown}");
-}
