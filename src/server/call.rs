@@ -16,13 +16,14 @@ use tracing::debug;
 
 use super::connection::Connection;
 use super::messages::Counted;
-use super::metrics::{Method, MethodMetrics};
+use super::metrics::MethodMetrics;
+use super::rpc::{Rpc, Service};
 use super::{Shared, deadline};
 use crate::grpc::refusals;
 
 pub struct Call {
     pub connection: Arc<Connection>,
-    pub method: Method,
+    pub method: Rpc,
     deadline: Option<Instant>,
     began: Instant,
     /// A call that is dropped before it has a status was cancelled by its client.
@@ -34,7 +35,7 @@ impl Call {
         let began = Instant::now();
         let deadline =
             deadline::timeout(request.headers()).and_then(|time| began.checked_add(time));
-        let method = Method::at(request.uri().path());
+        let method = Rpc::at(request.uri().path());
         connection.call_began();
         let call = Self { connection, method, deadline, began, code: Code::Cancelled };
         call.metrics().started.inc();
@@ -63,7 +64,7 @@ impl Call {
         // and after decompression.
         if matches!(self.code, Code::OutOfRange | Code::ResourceExhausted)
             && !headers.contains_key(Status::GRPC_STATUS_DETAILS)
-            && self.method.is_solver()
+            && self.method.service() == Service::Solver
         {
             let limit = self.connection.shared.settings.max_message_bytes;
             self.set_status(&refusals::message_too_large(limit), headers);
@@ -82,7 +83,8 @@ impl Call {
         async move {
             // The solver's calls answer what they have read, for as long as the drain lasts.
             let Shared { draining, cancelled, .. } = &*connection.shared;
-            let shutdown = if method.is_solver() { cancelled } else { draining }.cancelled();
+            let shutdown =
+                if method.service() == Service::Solver { cancelled } else { draining }.cancelled();
             let in_time = match deadline {
                 Some(deadline) => timeout_at(deadline, shutdown).await.is_ok(),
                 None => shutdown.map(|()| true).await,

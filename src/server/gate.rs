@@ -29,10 +29,12 @@ async fn route(call: &Call, request: Request<Incoming>) -> Result<Response<Body>
         return Err(refusals::too_many_connections(shared.settings.max_connections));
     }
     // Probes cannot send tokens.
-    if !call.method.is_health() && !shared.access.admits(request.headers()) {
+    if call.method.service() != super::rpc::Service::Health
+        && shared.access.identify(request.headers()).is_err()
+    {
         return Err(refusals::unauthenticated());
     }
-    if !call.method.is_health() && shared.draining.is_cancelled() {
+    if call.method.service() != super::rpc::Service::Health && shared.draining.is_cancelled() {
         return Err(refusals::shutting_down());
     }
     if call.is_overdue() {

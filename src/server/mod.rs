@@ -7,41 +7,35 @@ mod access;
 mod call;
 mod connection;
 mod deadline;
-mod exporter;
-mod files;
 mod gate;
+mod listener;
 mod messages;
 mod metrics;
-mod tls;
-mod tokens;
+mod rpc;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 use tonic::codec::CompressionEncoding;
-use tonic::server::NamedService;
 use tonic::service::Routes;
 use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 use tracing::{info, warn};
 
-pub use access::{Access, AccessFiles};
-pub use tls::{TlsFiles, read_certificates, read_key};
-pub use tokens::read_tokens;
+pub use access::{Access, AccessFiles, TlsFiles, read_certificates, read_key, read_tokens};
+pub use rpc::SERVICE;
 
 use crate::grpc::Solver;
 use crate::grpc::service::Rpcs;
 use crate::grpc::wire::DESCRIPTORS;
 use crate::grpc::wire::proto::solver_service_server::SolverServiceServer;
+use listener::accept;
 use metrics::Metrics;
-
-/// The service's full name.
-pub const SERVICE: &str = <SolverServiceServer<Rpcs> as NamedService>::NAME;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -88,7 +82,7 @@ impl Server {
         let (routes, health) = routes(Rpcs { solver, draining: draining.clone() }, &settings);
         let metrics = Arc::new(Metrics::new(Arc::clone(&engine)));
         let _exporter = metrics_listener.map(|listener| {
-            AbortOnDropHandle::new(tokio::spawn(exporter::serve(listener, Arc::clone(&metrics))))
+            AbortOnDropHandle::new(tokio::spawn(metrics::serve(listener, Arc::clone(&metrics))))
         });
         let (cancelled, tasks) = (CancellationToken::new(), TaskTracker::new());
         let shared =
@@ -163,22 +157,6 @@ async fn accept_all(listener: TcpListener, shared: &Arc<Shared>) {
                 open.dec();
                 drop(place);
             });
-        }
-    }
-}
-
-/// Outlasts errors, which mostly mean that the process is out of file descriptors for now.
-async fn accept(listener: &TcpListener) -> TcpStream {
-    let mut warned = false;
-    loop {
-        match listener.accept().await {
-            Ok((socket, _)) => return socket,
-            Err(error) => {
-                if !std::mem::replace(&mut warned, true) {
-                    warn!(%error, "cannot accept connections for now");
-                }
-                sleep(Duration::from_millis(50)).await;
-            }
         }
     }
 }

@@ -9,7 +9,7 @@ use prometheus_client::metrics::TypedMetric;
 use prometheus_client::metrics::counter::ConstCounter;
 use prometheus_client::metrics::gauge::ConstGauge;
 
-use super::Labels;
+use super::labels::Labels;
 use crate::engine::{Engine, Game, Outcome};
 
 pub struct EngineCollector(pub Arc<Engine>);

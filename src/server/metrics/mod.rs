@@ -1,92 +1,9 @@
 //! Prometheus metrics. Every label comes from a fixed list, never from a caller.
 
 mod engine;
-mod method;
+mod exporter;
+mod labels;
+mod registry;
 
-use std::sync::Arc;
-use std::time::Duration;
-
-use prometheus_client::encoding::prometheus_text;
-use prometheus_client::metrics::counter::Counter;
-use prometheus_client::metrics::family::Family;
-use prometheus_client::metrics::gauge::Gauge;
-use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
-use prometheus_client::registry::Registry;
-use tonic::Code;
-
-pub use method::Method;
-
-use crate::engine::Engine;
-
-type Labels<const N: usize> = [(&'static str, &'static str); N];
-
-pub struct Metrics {
-    registry: Registry,
-    methods: Vec<MethodMetrics>,
-    handled: Family<Labels<4>, Counter>,
-    pub connections: Gauge,
-    pub refused_connections: Counter,
-}
-
-/// Looked up once, rather than for each call.
-pub struct MethodMetrics {
-    pub started: Counter,
-    pub received: Counter,
-    pub sent: Counter,
-    succeeded: Counter,
-    seconds: Histogram,
-}
-
-impl Metrics {
-    pub fn new(engine: Arc<Engine>) -> Self {
-        let mut registry = Registry::default();
-        let mut family = |name: &str, help: &str| {
-            let family = Family::<Labels<3>, Counter>::default();
-            registry.register(name, help, family.clone());
-            family
-        };
-        let started = family("grpc_server_started", "Calls started");
-        let received = family("grpc_server_msg_received", "Messages received");
-        let sent = family("grpc_server_msg_sent", "Messages sent");
-
-        let handled = Family::<Labels<4>, Counter>::default();
-        registry.register("grpc_server_handled", "Calls ended, by their status", handled.clone());
-        // From 25 microseconds to 7 minutes.
-        let seconds = Family::<Labels<3>, Histogram>::new_with_constructor(|| {
-            Histogram::new(exponential_buckets(25e-6, 4.0, 13))
-        });
-        registry.register("grpc_server_handling_seconds", "How long calls took", seconds.clone());
-        let (connections, refused_connections) = (Gauge::default(), Counter::default());
-        registry.register("mulgame_connections", "Open connections", connections.clone());
-        let help = "Connections past --max-connections";
-        registry.register("mulgame_refused_connections", help, refused_connections.clone());
-        registry.register_collector(Box::new(engine::EngineCollector(engine)));
-
-        let methods = Method::all().map(|method| MethodMetrics {
-            started: started.get_or_create_owned(&method.labels()),
-            received: received.get_or_create_owned(&method.labels()),
-            sent: sent.get_or_create_owned(&method.labels()),
-            succeeded: handled.get_or_create_owned(&method.labels_with(Code::Ok)),
-            seconds: seconds.get_or_create_owned(&method.labels()),
-        });
-        Self { registry, methods: methods.collect(), handled, connections, refused_connections }
-    }
-
-    pub fn of(&self, method: Method) -> &MethodMetrics {
-        &self.methods[method.index()]
-    }
-
-    pub fn handled(&self, method: Method, code: Code, took: Duration) {
-        self.of(method).seconds.observe(took.as_secs_f64());
-        match code {
-            Code::Ok => self.of(method).succeeded.inc(),
-            _ => self.handled.get_or_create(&method.labels_with(code)).inc(),
-        };
-    }
-
-    pub fn render(&self) -> String {
-        let mut text = String::new();
-        prometheus_text::encode(&mut text, &self.registry).expect("a string can always be written");
-        text
-    }
-}
+pub use exporter::serve;
+pub use registry::{MethodMetrics, Metrics};

@@ -12,8 +12,8 @@ use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
-use super::accept;
-use super::metrics::Metrics;
+use super::registry::Metrics;
+use crate::server::listener::accept;
 
 // Scrapers are few and quick, and must not be able to use up the file descriptors.
 const MAX_CONNECTIONS: usize = 32;

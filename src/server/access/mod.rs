@@ -1,5 +1,10 @@
 //! Who may call: certificates and tokens, which can be reloaded while the server runs.
 
+mod files;
+mod identity;
+mod tls;
+mod tokens;
+
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -8,8 +13,14 @@ use parking_lot::RwLock;
 use tokio_rustls::TlsAcceptor;
 use tracing::{error, info};
 
-use super::tls::TlsFiles;
-use super::tokens::Tokens;
+pub use identity::Identity;
+pub use tls::{TlsFiles, read_certificates, read_key};
+pub use tokens::read_tokens;
+
+use tokens::Tokens;
+
+/// A call has no valid token, and needs one.
+pub struct Unauthenticated;
 
 #[derive(Clone, Debug, Default)]
 pub struct AccessFiles {
@@ -53,8 +64,13 @@ impl Access {
         self.tls.as_ref().map(|(_, current)| current.read().clone())
     }
 
-    pub(super) fn admits(&self, headers: &HeaderMap) -> bool {
-        self.tokens.as_ref().is_none_or(|(_, current)| current.read().admit(headers))
+    /// Who a call's token says that it comes from. `None` if the server asks for no tokens.
+    pub(super) fn identify(
+        &self,
+        headers: &HeaderMap,
+    ) -> Result<Option<Identity>, Unauthenticated> {
+        let Some((_, current)) = &self.tokens else { return Ok(None) };
+        current.read().identify(headers).map(Some).ok_or(Unauthenticated)
     }
 }
 

@@ -5,24 +5,25 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use http::HeaderMap;
 use http::header::AUTHORIZATION;
-use ring::digest::{Digest, SHA256, digest};
 use subtle::{Choice, ConstantTimeEq};
 
 use super::files::read_text;
+use super::identity::{Identity, sha256};
 
 /// Digests, so that comparing takes the same time whatever the tokens' lengths.
-pub struct Tokens(Vec<Digest>);
+pub struct Tokens(Vec<[u8; 32]>);
 
 impl Tokens {
     pub fn load(path: &Path) -> Result<Self> {
-        Ok(Self(read_tokens(path)?.iter().map(|token| digest(&SHA256, token.as_bytes())).collect()))
+        Ok(Self(read_tokens(path)?.iter().map(|token| sha256(token.as_bytes())).collect()))
     }
 
-    pub fn admit(&self, headers: &HeaderMap) -> bool {
-        let Some(token) = bearer(headers) else { return false };
-        let given = digest(&SHA256, token.as_bytes());
-        let matches = self.0.iter().map(|known| known.as_ref().ct_eq(given.as_ref()));
-        matches.fold(Choice::from(0), |any, this| any | this).into()
+    pub fn identify(&self, headers: &HeaderMap) -> Option<Identity> {
+        let token = bearer(headers)?;
+        let given = sha256(token.as_bytes());
+        let matches = self.0.iter().map(|known| known.ct_eq(&given));
+        let is_known = matches.fold(Choice::from(0), |any, this| any | this);
+        bool::from(is_known).then_some(Identity::Token(given))
     }
 }
 
