@@ -38,7 +38,7 @@ pub async fn open_stream(
 }
 
 pub fn request(query: Query) -> SolveStreamRequest {
-    SolveStreamRequest { query: Some(query), id: String::new() }
+    SolveStreamRequest { query: Some(query), ..SolveStreamRequest::default() }
 }
 
 pub fn result(response: SolveStreamResponse) -> Result<Verdict, Error> {
