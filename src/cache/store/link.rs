@@ -54,7 +54,6 @@ impl Link {
         Ok(link)
     }
 
-    /// Whether other processes can use the store at the same time.
     pub fn is_shared(&self) -> bool {
         matches!(self.location.0, Place::Redis(_))
     }

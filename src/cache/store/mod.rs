@@ -103,6 +103,11 @@ impl Store {
         }
     }
 
+    /// Whether other processes write to it too, so that a record can change between two loads.
+    pub fn is_shared(&self) -> bool {
+        self.link.is_shared()
+    }
+
     /// Asks for the right to factor a target. A file, or a store in an outage, always grants it.
     pub async fn claim(&self, target: &Number) -> Claim {
         lease::claim(&self.link, target.to_string()).await

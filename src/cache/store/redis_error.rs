@@ -28,7 +28,10 @@ impl From<RedisError> for Fault {
             // Only the format's key can give this.
             (Some("WRONGTYPE"), _) => Self::not_a_store(),
             (_, ErrorKind::InvalidClientConfig) => Self::Unusable(text),
-            _ if is_untrusted(&error) => Self::Unusable(text),
+            _ if is_untrusted(&error) => Self::Unusable(format!(
+                "{text}; its certificate must be in date, name this host, have CA:FALSE, and come \
+                 from an authority of the system or in SSL_CERT_FILE"
+            )),
             _ => Self::Unavailable(text),
         }
     }

@@ -10,7 +10,7 @@ use std::path::Path;
 use redb::StorageBackend;
 use redb::backends::FileBackend;
 
-const NEW_FILE_BYTES: usize = 1_056_768;
+const NEW_FILE_BYTES: usize = 73_728;
 const MAGIC_NUMBER_BYTES: usize = 9;
 const HEADER_BYTES: usize = 320;
 

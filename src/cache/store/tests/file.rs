@@ -132,8 +132,8 @@ async fn a_store_in_use_is_refused_untouched() {
 
 #[tokio::test]
 async fn a_file_that_only_looks_unfinished_is_refused_untouched() {
-    let mut with_data = vec![0; 1_056_768];
-    with_data[500_000] = 1;
+    let mut with_data = vec![0; 73_728];
+    with_data[5000] = 1;
     for contents in [with_data, vec![0; 1 << 20]] {
         TempFile::holding(&contents).assert_refused_untouched("it is not a mulgame store").await;
     }
