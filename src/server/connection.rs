@@ -1,31 +1,29 @@
-//! One connection, from its handshake to its close.
+//! One connection, from its handshake to its close, whatever protocol it speaks.
 
+use std::future::pending;
 use std::io;
-use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use hyper::server::conn::http2;
-use hyper::service::service_fn;
-use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use parking_lot::Mutex;
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
-use tokio::net::TcpStream;
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::time::{Instant, sleep, timeout};
-use tracing::debug;
+use tokio_rustls::TlsAcceptor;
+use tokio_util::sync::CancellationToken;
 
-use super::{Settings, Shared, gate};
-use crate::grpc::{CONNECTION_WINDOW, STREAM_WINDOW};
+use super::access::Identity;
+use super::listener::Io;
+use super::peer::Peer;
+use super::shared::{Settings, Shared};
 
 /// How long a peer with no calls gets to notice that its connection is closing.
 const GRACE: Duration = Duration::from_secs(1);
-/// What gRPC's own libraries allow by default.
-const MAX_METADATA_BYTES: u32 = 16 << 10;
 
 pub struct Connection {
     pub shared: Arc<Shared>,
-    /// False past the limit on connections: then its calls are only told so.
-    pub admitted: bool,
+    pub peer: Peer,
+    /// The client should take its next calls elsewhere.
+    retiring: CancellationToken,
     activity: Mutex<Activity>,
 }
 
@@ -34,118 +32,126 @@ struct Activity {
     last_call_ended: Instant,
 }
 
-pub async fn serve(socket: TcpStream, shared: Arc<Shared>, admitted: bool) {
-    let peer = socket.peer_addr().ok();
-    let activity = Mutex::new(Activity { calls: 0, last_call_ended: Instant::now() });
-    if let Err(error) = Arc::new(Connection { shared, admitted, activity }).greet(socket).await {
-        debug!(?peer, %error, "connection failed");
-    }
+/// Keeps its connection from being idle.
+pub struct ActiveCall {
+    pub connection: Arc<Connection>,
 }
 
 impl Connection {
-    async fn greet(self: Arc<Self>, socket: TcpStream) -> io::Result<()> {
-        // Otherwise each small response waits for a delayed ACK.
-        socket.set_nodelay(true)?;
-        match self.shared.access.tls() {
-            Some(tls) => self.speak_http2(self.handshake(tls.accept(socket)).await?).await,
-            None => self.speak_http2(socket).await,
-        }
+    pub fn new(shared: Arc<Shared>, is_admitted: bool) -> Arc<Self> {
+        let peer = Peer::new(is_admitted, shared.shutdown.child());
+        let retiring = peer.shutdown.draining.child_token();
+        let activity = Mutex::new(Activity { calls: 0, last_call_ended: Instant::now() });
+        Arc::new(Self { shared, peer, retiring, activity })
     }
 
-    async fn handshake<T>(&self, step: impl Future<Output = io::Result<T>>) -> io::Result<T> {
-        let allowed = if self.admitted { self.shared.settings.handshake_timeout } else { GRACE };
-        let step = self.shared.draining.run_until_cancelled(timeout(allowed, step));
-        step.await.ok_or_else(|| io::Error::other("the server is shutting down"))??
-    }
-
-    async fn speak_http2(
-        self: &Arc<Self>,
-        io: impl AsyncRead + AsyncWrite + Unpin,
-    ) -> io::Result<()> {
-        // hyper would wait for ever for the first byte. Larger reads pass this tiny buffer by.
-        let mut io = BufReader::with_capacity(1, io);
-        self.handshake(io.fill_buf()).await?;
-        self.serve_calls(&mut io).await.map_err(io::Error::other)?;
-
-        // Closing a socket with input unread resets it, which can destroy the last responses.
-        let linger = async {
-            io.shutdown().await?;
-            tokio::io::copy(&mut io, &mut tokio::io::sink()).await
+    /// Completes the TLS handshake, if any, and waits for the client's first byte.
+    pub async fn greet(&self, socket: Io, tls: Option<TlsAcceptor>) -> io::Result<Io> {
+        let socket = match tls {
+            None => socket,
+            Some(tls) => {
+                let socket = self.handshake(tls.accept(socket)).await?;
+                if let Some([certificate, ..]) = socket.get_ref().1.peer_certificates() {
+                    self.peer.certificate.get_or_init(|| Identity::of_certificate(certificate));
+                }
+                Box::new(socket)
+            }
         };
-        let _ = timeout(GRACE, linger).await;
-        Ok(())
+        // Larger reads pass this tiny buffer by.
+        let mut io = BufReader::with_capacity(1, socket);
+        self.handshake(io.fill_buf()).await?;
+        Ok(Box::new(io))
     }
 
-    async fn serve_calls(
-        self: &Arc<Self>,
-        io: impl AsyncRead + AsyncWrite + Unpin,
-    ) -> hyper::Result<()> {
-        let service = service_fn(|request| gate::handle(Arc::clone(self), request));
-        let mut http2 =
-            pin!(builder(&self.shared.settings).serve_connection(TokioIo::new(io), service));
-        let idle_timeout = if self.admitted { self.shared.settings.idle_timeout } else { GRACE };
+    /// A client that has connected may already have sent calls, so a drain gives it a moment.
+    pub async fn handshake<T>(&self, step: impl Future<Output = io::Result<T>>) -> io::Result<T> {
+        let allowed = self.unless_refused(self.shared.settings.handshake_timeout);
+        let drained = async {
+            self.peer.shutdown.draining.cancelled().await;
+            sleep(GRACE).await;
+        };
         tokio::select! {
-            biased;
-            result = &mut http2 => return result,
-            () = self.shared.draining.cancelled() => {}
-            () = self.idle_for(idle_timeout) => {}
+            result = timeout(allowed, step) => result?,
+            () = drained => Err(io::Error::other("the server is shutting down")),
         }
-        http2.as_mut().graceful_shutdown();
-        // A graceful close waits for the peer to answer a ping, which an idle one may never do.
+    }
+
+    pub fn begin_call(self: &Arc<Self>) -> ActiveCall {
+        self.activity.lock().calls += 1;
+        ActiveCall { connection: Arc::clone(self) }
+    }
+
+    /// Completes when it is time to ask the client to leave: the server drains, or the connection
+    /// is idle, old or past the limit.
+    pub async fn should_close(&self) {
         tokio::select! {
-            result = &mut http2 => result,
-            () = self.idle_for(self.patience_at_close()) => Ok(()),
+            () = self.retiring.cancelled() => {}
+            () = self.idle_for(self.unless_refused(self.shared.settings.idle_timeout)) => {}
         }
     }
 
-    /// A call can end with responses still unsent, for a slow reader to collect.
-    fn patience_at_close(&self) -> Duration {
-        let activity = self.activity.lock();
-        let is_quiet = activity.calls == 0 && activity.last_call_ended.elapsed() >= GRACE;
-        if is_quiet || !self.admitted {
-            GRACE
-        } else {
-            self.shared.settings.drain_timeout.max(GRACE)
-        }
+    /// Completes when a client that was asked to leave, and has no call, has had time enough.
+    pub async fn must_close(&self) {
+        // A call can end with a response still unsent, for a slow reader to collect.
+        let is_quiet = {
+            let activity = self.activity.lock();
+            activity.calls == 0 && activity.last_call_ended.elapsed() >= GRACE
+        };
+        let patience = if is_quiet { GRACE } else { self.shared.settings.drain_timeout.max(GRACE) };
+        self.idle_for(self.unless_refused(patience)).await;
     }
 
-    /// Completes once the connection has had no call for `time`, from now on. Refused calls do not count.
+    /// Retires the connection at its maximum age, and drains it after the grace period. Completes
+    /// when even that has not closed it.
+    pub async fn outlived(&self) {
+        let Settings { max_age, max_age_grace, drain_timeout, .. } = self.shared.settings;
+        let Some(max_age) = max_age else { return pending().await };
+        // So that connections that opened together do not all close together.
+        sleep(max_age.mul_f64(0.9 + 0.2 * fastrand::f64())).await;
+        self.retiring.cancel();
+        sleep(max_age_grace).await;
+        self.peer.shutdown.draining.cancel();
+        sleep(drain_timeout).await;
+        self.peer.shutdown.cancelled.cancel();
+        sleep(GRACE).await;
+    }
+
+    /// A connection past the limit gets only a moment for anything.
+    fn unless_refused(&self, time: Duration) -> Duration {
+        if self.peer.is_admitted { time } else { GRACE }
+    }
+
+    /// Completes once there has been no call for `time`, from now on. Past the limit, calls do not
+    /// count.
     async fn idle_for(&self, time: Duration) {
         let mut wait = time;
         while !wait.is_zero() {
             sleep(wait).await;
             let activity = self.activity.lock();
             wait = match activity.calls {
-                _ if !self.admitted => Duration::ZERO,
+                _ if !self.peer.is_admitted => Duration::ZERO,
                 0 => time.saturating_sub(activity.last_call_ended.elapsed()),
                 _ => time,
             };
         }
     }
+}
 
-    pub fn call_began(&self) {
-        self.activity.lock().calls += 1;
-    }
-
-    pub fn call_ended(&self, now: Instant) {
-        let mut activity = self.activity.lock();
+impl Drop for ActiveCall {
+    fn drop(&mut self) {
+        let mut activity = self.connection.activity.lock();
         activity.calls -= 1;
-        activity.last_call_ended = now;
+        if activity.calls == 0 {
+            activity.last_call_ended = Instant::now();
+        }
     }
 }
 
-fn builder(settings: &Settings) -> http2::Builder<TokioExecutor> {
-    let mut builder = http2::Builder::new(TokioExecutor::new());
-    builder
-        .timer(TokioTimer::new())
-        .initial_stream_window_size(STREAM_WINDOW)
-        .initial_connection_window_size(CONNECTION_WINDOW)
-        .max_concurrent_streams(settings.max_streams)
-        // A client may cancel all its calls at once, before any has been looked at.
-        .max_pending_accept_reset_streams(8 * settings.max_streams as usize)
-        .max_header_list_size(MAX_METADATA_BYTES)
-        .keep_alive_interval(settings.keepalive_interval)
-        .keep_alive_timeout(settings.keepalive_timeout)
-        .auto_date_header(false);
-    builder
+/// Closing a socket with input unread resets it, which can destroy the last responses.
+pub async fn linger(mut io: Io) {
+    let read_to_end = async {
+        io.shutdown().await?;
+        tokio::io::copy(&mut io, &mut tokio::io::sink()).await
+    };
+    let _ = timeout(GRACE, read_to_end).await;
 }

@@ -16,7 +16,6 @@ pub enum Service {
     Solver,
     Health,
     Reflection,
-    ReflectionAlpha,
     /// Stands for every path that names no method.
     Unknown,
 }
@@ -44,7 +43,7 @@ static TABLE: LazyLock<Vec<Row>> = LazyLock::new(|| {
         (Service::Solver, DESCRIPTORS),
         (Service::Health, tonic_health::pb::FILE_DESCRIPTOR_SET),
         (Service::Reflection, v1::FILE_DESCRIPTOR_SET),
-        (Service::ReflectionAlpha, v1alpha::FILE_DESCRIPTOR_SET),
+        (Service::Reflection, v1alpha::FILE_DESCRIPTOR_SET),
     ] {
         let set = FileDescriptorSet::decode(descriptors).expect("they were compiled in");
         for file in &set.file {
@@ -97,6 +96,10 @@ impl Rpc {
 
     pub fn name(self) -> &'static str {
         &self.0.name
+    }
+
+    pub fn is_unary(self) -> bool {
+        self.0.kind == "unary"
     }
 
     /// `unary`, `server_stream`, `client_stream` or `bidi_stream`.

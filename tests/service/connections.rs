@@ -55,7 +55,7 @@ async fn the_deadline_holds_on_every_kind_of_call() {
 async fn silent_idle_and_half_open_connections_are_closed() {
     for (flags, greeting) in [
         (&["--handshake-timeout", "50ms"][..], &b""[..]),
-        (&["--idle-timeout", "50ms"], b"PRI"),
+        (&["--handshake-timeout", "50ms"], b"PRI"),
         (&["--idle-timeout", "50ms"], GREETING),
         (&["--keepalive-interval", "50ms", "--keepalive-timeout", "50ms"], GREETING),
         (&[], b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n"),

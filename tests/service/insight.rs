@@ -60,7 +60,8 @@ async fn exercised(args: &[&str]) -> Server {
     solve(&client, Query::exact(12)).await.unwrap();
     solve(&client, Query::exact("caller-text")).await.unwrap_err();
     solve_all(&client, vec![Query::exact(12), Query::reach(10), Query::reach(0)]).await;
-    let stray = http::Request::post("http://localhost/caller-text/caller-text").body(()).unwrap();
+    let stray = http::Request::post("http://localhost/caller-text/caller-text");
+    let stray = stray.header("content-type", "application/grpc").body(()).unwrap();
     connect(&server).await.send_request(stray, true).unwrap().0.await.unwrap();
     server.wait_for_metric("grpc_server_handled_total", &[], 4).await;
     server

@@ -9,7 +9,7 @@ use tonic_health::pb::health_client::HealthClient;
 
 use crate::common::calls::{open_stream, reason, request, result, solve, with_budget};
 use crate::common::numbers::unfactorable;
-use crate::common::{Server, finish, mulgame, run};
+use crate::common::{Server, eventually, finish, mulgame, run};
 
 fn hard(budget_ms: u32) -> Query {
     with_budget(budget_ms, Query::exact(unfactorable(1)))
@@ -33,7 +33,7 @@ async fn a_drain_answers_what_was_read_and_then_ends_every_stream() {
         server.signal(signal);
         assert_eq!(watch.message().await.unwrap().unwrap().status(), ServingStatus::NotServing);
         assert_eq!(watch.message().await.unwrap_err().code(), Code::Unavailable);
-        assert!(solve(&client, Query::reach(9)).await.is_err());
+        eventually("new calls fail", async || solve(&client, Query::reach(9)).await.err()).await;
         assert_eq!(
             result(responses.message().await.unwrap().unwrap()).unwrap_err().reason,
             "BUDGET_EXHAUSTED"
@@ -98,6 +98,8 @@ async fn what_stops_start_up_is_named_on_one_line() {
         (&["--listen", &busy][..], &busy[..]),
         (&["--metrics-listen", &busy], "--metrics-listen"),
         (&["--listen", "50051"], "--listen"),
+        (&["--listen", "unix:"], "a path must follow"),
+        (&["--listen", "unix:/absent/socket"], "unix:/absent/socket"),
         (&["--workers", "0"], "--workers"),
         (&["--cache-size", "lots"], "--cache-size"),
         (&["--cache-scope", "some"], "costly"),

@@ -29,9 +29,10 @@ MULGAME_KERNEL=ifma|avx2|scalar picks the factoring kernel, and RUST_LOG the log
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Where to serve. Port 0 picks a free port, which is logged
+    /// Where to serve: HOST:PORT or unix:PATH. It may repeat. Port 0 picks a free port, which is logged
     #[arg(long, env = "MULGAME_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:50051")]
-    pub listen: String,
+    #[arg(value_delimiter = ',')]
+    pub listen: Vec<String>,
 
     /// Serve Prometheus metrics at http://ADDR/metrics, to anyone who can reach it
     #[arg(long, env = "MULGAME_METRICS_LISTEN", value_name = "ADDR")]
@@ -162,6 +163,15 @@ struct ConnectionArgs {
     #[arg(default_value = "5m")]
     idle_timeout: Duration,
 
+    /// Ask clients to reconnect after this long, give or take a tenth, so that they find new replicas
+    #[arg(long, env = "MULGAME_MAX_CONNECTION_AGE", value_name = "TIME", value_parser = positive_duration)]
+    max_connection_age: Option<Duration>,
+
+    /// Let the calls on a connection of that age go on this long, and then drain them
+    #[arg(long, env = "MULGAME_MAX_CONNECTION_AGE_GRACE", value_name = "TIME", value_parser = duration)]
+    #[arg(default_value = "5m")]
+    max_connection_age_grace: Duration,
+
     /// Ping a client that has been silent this long
     #[arg(long, env = "MULGAME_KEEPALIVE_INTERVAL", value_name = "TIME", value_parser = positive_duration)]
     #[arg(default_value = "30s")]
@@ -223,6 +233,8 @@ impl Args {
             max_connections: connections.max_connections,
             handshake_timeout: *connections.handshake_timeout,
             idle_timeout: *connections.idle_timeout,
+            max_age: connections.max_connection_age.map(Into::into),
+            max_age_grace: *connections.max_connection_age_grace,
             keepalive_interval: *connections.keepalive_interval,
             keepalive_timeout: *connections.keepalive_timeout,
             drain_delay: *connections.drain_delay,

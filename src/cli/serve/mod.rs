@@ -3,7 +3,7 @@
 mod args;
 mod signals;
 
-use std::net::SocketAddr;
+use std::io;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ pub use args::Args;
 
 use super::{block_on, logging};
 use crate::grpc::Solver;
-use crate::server::{Access, Server};
+use crate::server::{Access, Door, Listener, Server};
 
 pub fn run(args: Args) -> Result<ExitCode> {
     logging::start(args.log_format, LevelFilter::INFO);
@@ -24,22 +24,29 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (kernel, workers) = (config.kernel, config.workers);
     let access = Arc::new(Access::load(args.access_files())?);
     block_on(workers, async {
-        let (listener, address) = bind("--listen", &args.listen).await?;
-        let metrics = match &args.metrics_listen {
-            Some(address) => Some(bind("--metrics-listen", address).await?),
+        let mut listeners = Vec::new();
+        for address in &args.listen {
+            listeners
+                .push((Door::Grpc, bound("--listen", address, Listener::bind(address).await)?));
+        }
+        let metrics_listener = match &args.metrics_listen {
+            Some(address) => {
+                Some(bound("--metrics-listen", address, TcpListener::bind(address).await)?)
+            }
             None => None,
         };
         let solver =
             Solver { engine: args.engine.open(config).await?, limits: args.request_limits() };
         let shutdown = signals::watch(Arc::clone(&access)).context("cannot handle signals")?;
 
-        warn_if_exposed(address, &access);
-        let metrics_listener = metrics.map(|(listener, address)| {
-            info!(%address, "serving metrics");
-            listener
-        });
-        info!(%address, %kernel, workers, version = env!("CARGO_PKG_VERSION"), "listening");
-        Server { listener, metrics_listener, solver, access, settings: args.settings() }
+        listeners.iter().for_each(|(_, listener)| warn_if_exposed(listener, &access));
+        if let Some(listener) = &metrics_listener {
+            info!(address = %listener.local_addr()?, "serving metrics");
+        }
+        for (_, address) in &listeners {
+            info!(%address, %kernel, workers, version = env!("CARGO_PKG_VERSION"), "listening");
+        }
+        Server { listeners, metrics_listener, solver, access, settings: args.settings() }
             .run(shutdown)
             .await;
         info!("stopped");
@@ -47,16 +54,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
     })
 }
 
-async fn bind(flag: &str, address: &str) -> Result<(TcpListener, SocketAddr)> {
-    let listener = TcpListener::bind(address)
-        .await
-        .with_context(|| format!("cannot listen on {flag} {address:?}"))?;
-    let bound = listener.local_addr()?;
-    Ok((listener, bound))
+fn bound<T>(flag: &str, address: &str, listener: io::Result<T>) -> Result<T> {
+    listener.with_context(|| format!("cannot listen on {flag} {address:?}"))
 }
 
-fn warn_if_exposed(address: SocketAddr, access: &Access) {
-    if address.ip().to_canonical().is_loopback() {
+fn warn_if_exposed(address: &Listener, access: &Access) {
+    if address.is_local() {
         return;
     }
     if !access.encrypts() {

@@ -6,4 +6,4 @@ mod labels;
 mod registry;
 
 pub use exporter::serve;
-pub use registry::{MethodMetrics, Metrics};
+pub use registry::Metrics;
