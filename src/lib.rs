@@ -15,6 +15,9 @@
 //! ```
 
 // Each module imports only from those above it.
+/// Turns bytes into text.
+mod text;
+
 /// Number theory: screening, primality and splitting.
 mod factor;
 

@@ -1,6 +1,6 @@
 //! `mulgame judge`: the input and output formats of two programming contests.
 
-use std::io::{self, BufWriter, Write};
+use std::mem;
 use std::pin::pin;
 use std::process::ExitCode;
 
@@ -8,8 +8,8 @@ use anyhow::Result;
 use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
 
 use super::backend::Backend;
-use super::tokens::{self, Token};
-use super::{block_on, complain, exit_code};
+use super::stdin::{self, Item};
+use super::{block_on, complain, exit_code, stdout};
 use crate::engine::{Config, Engine, Kernel};
 use crate::grpc::Solver;
 use crate::grpc::wire::Quoted;
@@ -37,7 +37,7 @@ enum Format {
 
 struct Case {
     line: u64,
-    query: Query,
+    target: String,
     /// What to print if the first player wins, and if the second does.
     winners: [&'static str; 2],
 }
@@ -47,11 +47,10 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     block_on(config.workers, async {
         let backend = Backend::Local(Solver::over(Engine::new(config, None)));
         let mut reader = Reader::default();
-        let mut blocks = pin!(tokens::from_stdin());
+        let mut blocks = pin!(stdin::blocks());
         while let Some(block) = blocks.try_next().await? {
-            let cases =
-                block.tokens().filter_map(|token| reader.read(args.format, token)).collect();
-            reader.any_failed |= !answer(&backend, cases).await?;
+            let cases = block.items().filter_map(|item| reader.read(args.format, item)).collect();
+            reader.any_failed |= !answer(&backend, args.format, cases).await?;
         }
         if args.format == Format::Exact {
             reader.finish_exact();
@@ -61,30 +60,31 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 }
 
 /// Returns whether every case had an answer.
-async fn answer(backend: &Backend, cases: Vec<Case>) -> Result<bool> {
-    let request = |case: Case| {
-        (
-            SolveStreamRequest { query: Some(case.query), id: String::new() },
-            (case.line, case.winners),
-        )
-    };
-    let (requests, cases): (Vec<_>, Vec<_>) = cases.into_iter().map(request).unzip();
-    let mut responses = backend.solve(stream::iter(requests)).await?;
-    let (mut out, mut all_answered) = (BufWriter::new(io::stdout()), true);
+async fn answer(backend: &Backend, format: Format, cases: Vec<Case>) -> Result<bool> {
+    let (targets, cases): (Vec<_>, Vec<_>) =
+        cases.into_iter().map(|case| (case.target, (case.line, case.winners))).unzip();
+    let query = if format == Format::Reach { Query::reach } else { Query::exact };
+    let request =
+        move |target| SolveStreamRequest { query: Some(query(target)), ..Default::default() };
+    let mut responses = backend.solve(stream::iter(targets).map(request)).await?;
+    let (mut out, mut all_answered) = (String::new(), true);
     for (line, [first, second]) in cases {
         let response = match responses.next().now_or_never() {
             Some(response) => response,
             None => {
-                out.flush()?;
+                stdout::write_lines(mem::take(&mut out).as_bytes())?;
                 responses.next().await
             }
         };
         match response.transpose()?.and_then(|response| response.result) {
-            Some(Answered::Verdict(verdict)) => match verdict.outcome() {
-                Outcome::FirstPlayerWins => writeln!(out, "{first}")?,
-                Outcome::SecondPlayerWins => writeln!(out, "{second}")?,
-                _ => writeln!(out, "tie")?,
-            },
+            Some(Answered::Verdict(verdict)) => {
+                out += match verdict.outcome() {
+                    Outcome::FirstPlayerWins => first,
+                    Outcome::SecondPlayerWins => second,
+                    _ => "tie",
+                };
+                out.push('\n');
+            }
             Some(Answered::Error(error)) => {
                 complain(format_args!("line {line}: {error}"));
                 all_answered = false;
@@ -92,14 +92,14 @@ async fn answer(backend: &Backend, cases: Vec<Case>) -> Result<bool> {
             None => anyhow::bail!("line {line}: the engine gave no answer"),
         }
     }
-    out.flush()?;
+    stdout::write_lines(out.as_bytes())?;
     Ok(all_answered)
 }
 
-/// Makes cases of tokens. After a missing token it finds its place again, so no other case is lost.
+/// Makes cases of items. After a missing item it finds its place again, so no other case is lost.
 #[derive(Default)]
 struct Reader {
-    /// A token that waits for its name, and its line.
+    /// An item that waits for its name, and its line.
     target: Option<(String, u64)>,
     /// Whether the place for the count has passed.
     started: bool,
@@ -109,16 +109,14 @@ struct Reader {
 }
 
 impl Reader {
-    fn read(&mut self, format: Format, token: Token) -> Option<Case> {
-        let line = token.line;
-        let text = token.text().map_err(|error| self.reject(line, error)).ok()?;
+    fn read(&mut self, format: Format, item: Item) -> Option<Case> {
+        let line = item.line;
+        let text = item.text().map_err(|error| self.reject(line, error)).ok()?;
         match format {
-            Format::Reach => Some(Case {
-                line,
-                query: Query::reach(text),
-                winners: ["Stan wins.", "Ollie wins."],
-            }),
-            Format::Exact => self.read_exact(&text, line),
+            Format::Reach => {
+                Some(Case { line, target: text.to_owned(), winners: ["Stan wins.", "Ollie wins."] })
+            }
+            Format::Exact => self.read_exact(text, line),
         }
     }
 
@@ -135,13 +133,13 @@ impl Reader {
             }
             return None;
         };
-        let is_first = !std::mem::replace(&mut self.started, true);
+        let is_first = !mem::replace(&mut self.started, true);
         if let Some(winners) = winners {
             if is_first {
                 self.reject(target_line, "the input must start with the count of cases");
             }
             self.seen += 1;
-            return Some(Case { line: target_line, query: Query::exact(target), winners });
+            return Some(Case { line: target_line, target, winners });
         }
         if is_first {
             self.read_count(&target, target_line);

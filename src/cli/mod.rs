@@ -1,19 +1,26 @@
 //! The command line.
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod address_space;
 mod backend;
 mod client;
+mod expression;
 mod factor;
 pub mod flags;
 mod judge;
 mod logging;
+mod number;
 mod probe;
 mod serve;
 pub mod solve;
-mod text;
-mod tokens;
+mod stdin;
+mod stdout;
+mod values;
 
+use std::env;
+use std::ffi::OsString;
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
@@ -28,7 +35,7 @@ enum Command {
     Serve(Box<serve::Args>),
     Solve(Box<solve::Args>),
     Judge(judge::Args),
-    Factor(factor::Args),
+    Factor(Box<factor::Args>),
     /// Print a server's counters
     #[command(after_help = "Example:\n  mulgame stats --server http://127.0.0.1:50051")]
     Stats(probe::Args),
@@ -54,7 +61,9 @@ Examples:
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let command = match Command::try_parse() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    address_space::fit_to_limit();
+    let command = match Command::try_parse_from(arguments()) {
         Ok(command) => command,
         Err(error) => return usage(&error),
     };
@@ -62,7 +71,7 @@ pub fn main() -> ExitCode {
         Command::Serve(args) => serve::run(*args),
         Command::Solve(args) => solve::run(&args),
         Command::Judge(args) => judge::run(&args),
-        Command::Factor(args) => factor::run(args),
+        Command::Factor(args) => factor::run(&args),
         Command::Stats(args) => probe::stats(&args),
         Command::Health(args) => probe::health(&args),
         Command::Completions { shell } => completions(shell),
@@ -78,6 +87,19 @@ pub fn main() -> ExitCode {
         complain(format_args!("{error:#}"));
         ExitCode::FAILURE
     })
+}
+
+/// `factor -h` asks for exponents, as with GNU's. Alone at a terminal it asks for help.
+fn arguments() -> Vec<OsString> {
+    let mut arguments: Vec<_> = env::args_os().collect();
+    if let [_, command, flag] = &mut arguments[..]
+        && command == "factor"
+        && flag == "-h"
+        && io::stdin().is_terminal()
+    {
+        *flag = "--help".into();
+    }
+    arguments
 }
 
 /// Prints help whole, and a mistake on one line.
@@ -113,9 +135,9 @@ fn completions(shell: clap_complete::Shell) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Unlike `eprintln!`, this survives a closed standard error.
+/// Unlike `eprintln!`, this survives a closed standard error, and writes its line in one piece.
 fn complain(message: impl Display) {
-    let _ = writeln!(io::stderr(), "mulgame: {message}");
+    let _ = io::stderr().write_all(format!("mulgame: {message}\n").as_bytes());
 }
 
 /// The exit status of a command that answers what it can.
@@ -139,5 +161,7 @@ fn block_on<T>(workers: NonZeroUsize, work: impl Future<Output = Result<T>>) -> 
 
 /// The parsers that the fuzzers drive.
 pub mod fuzzed {
-    pub use super::solve::{parse_flag_values, read_rows};
+    pub use super::expression::{Mistake, evaluate};
+    pub use super::solve::read_rows;
+    pub use super::values::parse_flag_values;
 }

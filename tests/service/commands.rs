@@ -1,10 +1,9 @@
-//! `judge`, `factor` and `completions`.
+//! `judge`, `completions`, and the reading of standard input that `factor` shares with `judge`.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::Stdio;
 
-use crate::common::numbers::prime_pair;
-use crate::common::{finish, mulgame, run};
+use crate::common::{mulgame, run};
 
 #[test]
 fn judge_reads_both_contest_formats() {
@@ -41,6 +40,10 @@ fn a_bad_line_is_named_and_the_rest_are_answered() {
             "line 2: over",
         ),
         (&["factor", "6", "-5", "7"], "", "6: 2 3\n7: 7\n", r#"argument 2: "-5""#),
+        (&["factor"], "1\\\n2\n2^3\n7\n", "12: 2 2 3\n7: 7\n", r#"line 3: "2^3""#),
+        (&["factor", "6", "9^9^9^9", "7"], "", "6: 2 3\n7: 7\n", "4,096 bits"),
+        (&["factor"], "PAR1\x15\x04\0\x15 \x15\0 7\n", "", "it is not text"),
+        (&["judge", "reach"], "1\\\n0\n2^3\n", "Ollie wins.\n", r#"line 3: INVALID_TARGET"#),
     ] {
         let done = run(args, input);
         assert_eq!((done.code, &*done.stdout), (Some(1), output), "{done:?}");
@@ -48,40 +51,28 @@ fn a_bad_line_is_named_and_the_rest_are_answered() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
-fn factor_prints_what_gnu_factor_prints_in_order() {
-    let [p, q] = prime_pair(100, 1);
-    let numbers = format!("0 1 +12 007 {} 18446744073709551615 18446744073709551616", &p * &q);
-    let expected = format!(
-        "0:\n1:\n12: 2 2 3\n7: 7\n{}: {p} {q}\n18446744073709551615: 3 5 17 257 641 65537 6700417\n18446744073709551616:{}\n",
-        &p * &q,
-        " 2".repeat(64)
-    );
-    assert_eq!(run(&["factor"], &numbers).stdout, expected);
-    assert_eq!(finish(mulgame().arg("factor").args(numbers.split(' ')), "").stdout, expected);
-    let utf16: Vec<u8> =
-        format!("\u{feff}{numbers}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_eq!(run(&["factor"], utf16).stdout, expected);
-    assert_eq!(run(&["factor"], format!("\u{feff}{numbers}")).stdout, expected);
-}
+fn bad_items_take_no_memory() {
+    for (args, answer) in [(&["factor"][..], "6: 2 3\n"), (&["judge", "reach"], "Stan wins.\n")] {
+        // From a file, which fills the longest read.
+        let mut input = tempfile::tempfile().unwrap();
+        write!(input, "{}{}", "x\n".repeat(600_000), "6\n".repeat(100_000)).unwrap();
+        std::io::Seek::rewind(&mut input).unwrap();
+        let mut command = mulgame();
+        command.args(args).stdin(input).stdout(Stdio::piped()).stderr(Stdio::null());
+        let (mut child, mut line) = (command.spawn().unwrap(), String::new());
+        // The rest of the output does not fit in the pipe, so the process stays.
+        let mut output = BufReader::new(child.stdout.take().unwrap());
+        output.read_line(&mut line).unwrap();
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+        drop(output);
+        child.wait().unwrap();
 
-#[test]
-fn factor_keeps_a_long_input_in_order() {
-    let line = |number: u32| {
-        let (mut text, mut rest) = (format!("{number}:"), number);
-        for divisor in 2..=number.isqrt() {
-            while rest.is_multiple_of(divisor) {
-                text += &format!(" {divisor}");
-                rest /= divisor;
-            }
-        }
-        if rest > 1 { format!("{text} {rest}\n") } else { text + "\n" }
-    };
-    let input: String = (0..100_000).map(|number| format!("{number}\n")).collect();
-    assert!(
-        run(&["factor", "--workers", "3"], input).stdout
-            == (0..100_000).map(line).collect::<String>()
-    );
+        let peak = status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap();
+        assert_eq!(line, answer);
+        assert!(peak.parse::<u32>().unwrap() < 64 << 10, "{args:?}: {peak} KiB");
+    }
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Targets on the command line, and the flags.
 
+use dashu_int::UBig;
+
 use crate::common::numbers::{prime_pair, unfactorable};
 use crate::solve;
 
@@ -34,6 +36,42 @@ fn a_bad_target_is_named_and_the_rest_are_answered() {
 }
 
 #[test]
+fn a_number_may_be_an_expression_and_its_value_is_shown() {
+    for (written, plain) in [
+        ("--game reach 2^7-1 (10^5+1)/11 5! 1.234E+03", "--game reach 127 9091 120 1234"),
+        (
+            "--game reach --position 2^3 --range 2..10^2 999",
+            "--game reach --position 8 --range 2..100 999",
+        ),
+        ("--game reach --range 2-5 999", "--game reach --range 2..5 999"),
+        ("--game reach --set 2,3^2 999", "--game reach --set 2,9 999"),
+        ("--game exact --known-factors 2^5-1 62", "--game exact 62"),
+        ("--game reach 2^4096-1", &format!("--game reach {}", (UBig::ONE << 4096) - 1u8)),
+    ] {
+        let done = solve(written, "");
+        assert_eq!((done.code, done.stdout, &*done.stderr), (Some(0), solve(plain, "").stdout, ""));
+    }
+}
+
+#[test]
+fn a_bad_expression_fails_as_any_bad_target_does() {
+    for (bad, reason, cause) in [
+        ("2024-01-05", "INVALID_TARGET", "leading zero"),
+        ("7/2", "INVALID_TARGET", "not exact"),
+        ("2-9", "INVALID_TARGET", "the result is negative"),
+        ("2-2", "INVALID_TARGET", "at least 1"),
+        (&"(".repeat(1000), "INVALID_TARGET", "nested too deeply"),
+        ("9^9^9^9", "NUMBER_TOO_LARGE", "4,096 bits"),
+        ("1E+18", "INVALID_TARGET", "may have been rounded"),
+    ] {
+        let done = solve(&format!("--game reach 9 {bad} 10"), "");
+        assert_eq!((done.code, done.stdout.lines().count()), (Some(1), 2), "{done:?}");
+        let named = format!("mulgame: argument 2: {reason}: ");
+        assert!(done.stderr.starts_with(&named) && done.stderr.contains(cause), "{done:?}");
+    }
+}
+
+#[test]
 fn a_bad_flag_is_named() {
     for (flags, code, named) in [
         ("12", 2, "--game"),
@@ -42,6 +80,7 @@ fn a_bad_flag_is_named() {
         ("--game reach --range 2..9 --set 2 12", 2, "--set"),
         ("--game reach --position -1 12", 2, "--position"),
         ("--game exact --known-factors 1,003 1003", 2, "no commas"),
+        ("--game reach --position 7/2 12", 2, "not exact"),
         ("--game reach --budget 0s 12", 2, "at least 1ms"),
         ("--input - --encoding latin-99", 2, "windows-1251"),
         ("--game reach --range 9..2 12", 1, "INVALID_MULTIPLIERS"),

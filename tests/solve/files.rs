@@ -46,6 +46,31 @@ fn the_output_takes_its_format_from_its_name_and_survives_a_bad_input() {
     }
 }
 
+#[test]
+fn an_output_whose_name_promises_another_format_gets_text_and_a_warning() {
+    let folder = tempfile::tempdir().unwrap();
+    let warned =
+        ["a.xlsx", "a.parquet", "a.json", "a.tsv", "a.csv.gz"].map(|name| (name, "", true));
+    let quiet = [("a.TXT", "", false), ("a", "", false), ("a.json", "--format=text", false)];
+    for (name, flag, warns) in warned.into_iter().chain(quiet) {
+        let args = format!("solve --game reach 9 --output {name} {flag}");
+        let done = finish(mulgame().current_dir(&folder).args(args.split_whitespace()), "");
+        assert!(fs::read_to_string(folder.path().join(name)).unwrap().starts_with("9: first"));
+        assert_eq!((done.code, done.stderr.lines().count()), (Some(0), warns.into()), "{name}");
+        assert_eq!(done.stderr.contains("text, csv and jsonl"), warns);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_long_file_fits_in_a_small_address_space() {
+    let file: String = (1..=100_000u64).map(|row| format!("{}\n", row << 40 | 1)).collect();
+    let mut limited = std::process::Command::new("sh");
+    limited.args(["-c", "ulimit -v 262144 && exec \"$@\"", "sh", env!("CARGO_BIN_EXE_mulgame")]);
+    let done = finish(limited.args(["solve", "--game", "exact", "--workers", "8"]), file);
+    assert_eq!((done.code, done.stdout.lines().count(), &*done.stderr), (Some(0), 100_000, ""));
+}
+
 #[cfg(unix)]
 #[test]
 fn the_input_is_never_overwritten() {
@@ -80,18 +105,25 @@ fn a_full_disk_is_an_error() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn an_endless_line_takes_no_memory() {
-    let mut session = Session::start("--game reach");
-    session.send("id,target\na,\"").unwrap();
-    let mebibyte = "9".repeat(1 << 20);
-    (0..128).for_each(|_| session.send(&mebibyte).unwrap());
-    session.send("\nb,9\n").unwrap();
-    assert!(session.line().starts_with("error: line 2: MALFORMED_ROW"));
-    assert!(session.line().starts_with("[b] 9: first"));
+fn an_endless_line_item_or_wrapped_number_takes_no_memory() {
+    let wrapped = format!("{}\\\n", "9".repeat(1022));
+    for (start, middle, end) in [
+        ("id,target\na,\"", "9", "\nb,9\n"),
+        ("\n[{\"id\": \"", "9", "\"}, {\"id\": \"b\", \"target\": 9}"),
+        ("id,target\na,", &wrapped, "9\nb,9\n"),
+    ] {
+        let mut session = Session::start("--game reach");
+        session.send(start).unwrap();
+        let mebibyte = middle.repeat((1 << 20) / middle.len());
+        (0..64).for_each(|_| session.send(&mebibyte).unwrap());
+        session.send(end).unwrap();
+        assert!(session.line().starts_with("error: line 2: MALFORMED_ROW"));
+        assert!(session.line().starts_with("[b] 9: first"));
 
-    let status = fs::read_to_string(format!("/proc/{}/status", session.child.id())).unwrap();
-    let peak = status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap();
-    assert!(peak.parse::<u32>().unwrap() < 50 << 10, "{peak} KiB");
+        let status = fs::read_to_string(format!("/proc/{}/status", session.child.id())).unwrap();
+        let peak = status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap();
+        assert!(peak.parse::<u32>().unwrap() < 50 << 10, "{peak} KiB");
+    }
 }
 
 #[test]

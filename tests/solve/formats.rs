@@ -52,6 +52,29 @@ fn details_add_columns_and_keys() {
 }
 
 #[test]
+fn a_probable_prime_is_counted_unless_the_output_shows_it() {
+    let flags = "--game exact 2^127-1 12 2^89-1 --format";
+    for format in ["csv", "jsonl"] {
+        let done = solve(&format!("{flags} {format}"), "");
+        let note = "mulgame: 2 verdicts rest on a probable prime; \
+                    --details probable_prime adds a field for that\n";
+        assert_eq!((done.code, &*done.stderr), (Some(0), note));
+    }
+    let [text, csv, json] =
+        ["text", "csv --details probable_prime", "jsonl --details probable_prime"]
+            .map(|format| solve(&format!("{flags} {format}"), ""));
+    assert_eq!(text.stderr + &csv.stderr + &json.stderr, "");
+    assert_eq!(text.stdout.matches("(rests on a probable prime)").count(), 2);
+    assert!(cells(&csv.stdout).iter().map(|row| &row[6]).eq(["true", "false", "true"]));
+    assert!(
+        objects(&json.stdout)
+            .iter()
+            .map(|row| &row["probable_prime"])
+            .eq([true, false, true].iter())
+    );
+}
+
+#[test]
 fn callers_text_stays_text_in_a_spreadsheet() {
     let marked = ["=1+1", "+A1", "-2", "@SUM(A1)", "'x", "007", "1E5", "3/4", "1234567890123456"];
     let plain = ["0", "42", "123456789012345", "a-1", "1st", "a,\"b\"\nc", "a;=1"];

@@ -35,6 +35,14 @@ fn tables_and_json_lines_read_alike() {
         r#"{"id": "Zo\u00eb", "target": 1000000, "game": null, "extra": {"target": 5}}
 
            {"GAME": "exact", "Target": " 12 ", "id": "b"}"#,
+        r#"[{"id":"Zoë","target":1000000},{"id":"b","target":"12","game":"exact"}]"#,
+        "[\r\n {\r\n  \"id\": \"Zoë\",\r\n  \"target\": 1000000\r\n }\r\n]\r\n\
+         [{\"id\": \"b\",\n\"target\": 12, \"game\": \"exact\"}]",
+        r#"{
+             "id": "Zoë", "target": 1000000, "query": {"target": 5}
+           }
+           {"id": "b", "query": {"game": "GAME_EXACT", "target": "12"}}"#,
+        &format!("[2024] survey\n{CLEAN}"),
     ] {
         assert_gives(RESULT, file);
     }
@@ -49,6 +57,8 @@ fn lists_read_alike() {
         "1,000,000\r\n\r\n9 \r\n",
         "# from the survey\n\"1\u{a0}000\u{a0}000\",\n,\n9,\n",
         "My targets\nTARGET\n1,000,000\n9.0\n",
+        "[1000000,9]",
+        "```json\n[\n  \"1 000 000\",\n  9\n]\n```\n",
     ] {
         assert_gives(expected, file);
     }
@@ -77,7 +87,11 @@ fn a_rows_rules_replace_the_flags() {
         {"target": 40, "position": 1}
         {"target": 40, "range": {"min": "11", "max": 20}}
         {"target": 40, "set": [2, "30"]}"#;
-    for file in [table, objects] {
+    let requests = r#"{"query": {"target": "40"}}
+        {"query": {"target": "40", "position": "1"}}
+        {"query": {"target": "40", "range": {"min": 11, "max": 20}}}
+        {"query": {"target": "40", "set": {"values": ["2", "30"]}}}"#;
+    for file in [table, objects, requests] {
         let done = solve(&format!("{FLAGS} --position 4 --set 10,50"), file);
         let best_moves: Vec<_> =
             cells(&done.stdout).into_iter().map(|row| row[3].clone()).collect();
@@ -89,6 +103,7 @@ fn a_rows_rules_replace_the_flags() {
 fn a_doubtful_row_gets_its_error_in_its_place() {
     const TABLE: (&str, &str) = ("id,target,game,range,set,note", "a,9");
     const OBJECTS: (&str, &str) = ("", r#"{"target": 9}"#);
+    const ARRAY: (&str, &str) = ("[", r#"{"target": 9},"#);
     for ((header, good), bad, cause) in [
         (TABLE, "x,1.23457E+18", "may have been rounded"),
         (TABLE, "x,1.234", "thousands or decimals"),
@@ -114,8 +129,22 @@ fn a_doubtful_row_gets_its_error_in_its_place() {
         (OBJECTS, r#"{"target": 5, "Target": 6}"#, "given twice"),
         (OBJECTS, r#"{"target": 5} {"target": 6}"#, "one object a line"),
         (OBJECTS, r#"{"target": 5"#, "one object a line"),
+        (OBJECTS, r#"{"target": 5,"#, "EOF while parsing"),
+        (OBJECTS, r#"{"set": [2,"#, "one object a line"),
+        (OBJECTS, r#"{"n": 5}"#, "target is missing"),
+        (OBJECTS, r#"{"query": {"game": "GAME_EXACT"}}"#, "target is missing"),
+        (OBJECTS, r#"{"target": null}"#, "target is null"),
+        (OBJECTS, r#"{"target": "2^5"}"#, r#"target is "2^5""#),
+        (ARRAY, "null,", "target is null"),
+        (ARRAY, "1 234,", r#"trailing characters in "1 234""#),
+        (ARRAY, "[12],", r#"target is "[12]""#),
+        (ARRAY, r#"{"target": 5,"#, "EOF while parsing"),
+        (ARRAY, r#"{"id": "x, "target": 5},"#, "MALFORMED_ROW"),
+        (ARRAY, &format!("{},", "9".repeat(3_000_000)), "over 65536 bytes"),
+        (("", "9"), "2^5", r#"target is "2^5""#),
     ] {
-        let done = solve(FLAGS, format!("{header}\n{good}\n{bad}\n{good}\n"));
+        let end = if header == "[" { "]" } else { "" };
+        let done = solve(FLAGS, format!("{header}\n{good}\n{bad}\n{good}\n{end}"));
         let rows = cells(&done.stdout);
         let outcomes: Vec<_> = rows.iter().map(|row| &row[2]).collect();
         assert!(done.code == Some(1) && outcomes == ["first", "", "first"], "{done:?}");
@@ -146,8 +175,8 @@ fn a_file_that_gives_no_answers_says_why() {
         (b"\x1f\x8b\x08\0", 1, "zcat"),
         (b"\xff\xfe\0\x009\0\0\0", 1, "UTF-32"),
         (b"target,Target\n1,2\n", 1, "names target twice"),
-        (b"id,number\na,9\n", 1, "needs a header"),
-        (b"[{\"target\": 9}]", 1, "jq -c"),
+        (b"a,9\n", 1, "needs a header"),
+        (b"[]", 0, "no rows"),
         (b"9\n", 1, "pass --game"),
         (b"id,target\n", 0, "no rows"),
         (b"", 0, "no rows"),

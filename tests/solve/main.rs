@@ -4,6 +4,7 @@
 mod common;
 
 mod arguments;
+mod doubts;
 mod files;
 mod formats;
 mod forms;

@@ -11,25 +11,13 @@ use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::call::Call;
-use super::output::{Piece, Printer};
-use super::progress::Progress;
+use super::job::Job;
+use super::output::Piece;
 use super::row::Row;
-use crate::cli::backend::Backend;
-use crate::grpc::wire::proto::Query;
 use crate::grpc::wire::proto::solve_stream_response::Result as Answered;
 
 /// A block waits for its turn once it has printed this much. Only details come near it.
 const MAX_PIECE_BYTES: usize = 1 << 20;
-
-/// What all the blocks of a run share.
-pub struct Job {
-    pub backend: Backend,
-    /// The flags' part of each query.
-    pub template: Query,
-    pub printer: Printer,
-    pub retry_for: humantime::Duration,
-    pub progress: Progress,
-}
 
 pub fn in_order(
     job: Arc<Job>,

@@ -3,15 +3,19 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use encoding_rs::Encoding;
 
+use super::input;
 use super::output::{Detail, Format};
-use super::values;
 use crate::cli::client::Credentials;
 use crate::cli::flags::{EngineArgs, duration, positive_duration};
+use crate::cli::values;
+use crate::grpc::wire::Quoted;
 use crate::grpc::wire::proto::query::Multipliers;
 use crate::grpc::wire::proto::{Details, Game, Query};
+
+const TEXT_EXTENSIONS: [&str; 3] = ["txt", "log", "out"];
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,7 +29,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Numbers from 1 to 2^4096 - 1 [default: those on standard input]
+    /// Numbers from 1 to 2^4096 - 1, or expressions such as 2^127-1 [default: those on standard input]
     #[arg(value_name = "TARGET", allow_negative_numbers = true, conflicts_with = "input")]
     pub targets: Vec<OsString>,
 
@@ -35,19 +39,19 @@ pub struct Args {
     game: Option<Game>,
 
     /// The product so far [default: 1]
-    #[arg(long, value_name = "P", allow_negative_numbers = true, value_parser = values::number)]
+    #[arg(long, value_name = "P", allow_negative_numbers = true, value_parser = values::number_flag)]
     position: Option<String>,
 
     /// Multiply by any number in this range [default: 2..9 in reach, the target's primes in exact]
-    #[arg(long, value_name = "MIN..MAX", value_parser = values::range)]
+    #[arg(long, value_name = "MIN..MAX", value_parser = values::range_flag)]
     range: Option<Multipliers>,
 
     /// Multiply by any of these numbers
-    #[arg(long, value_name = "A,B", value_parser = values::set, conflicts_with = "range")]
+    #[arg(long, value_name = "A,B", value_parser = values::set_flag, conflicts_with = "range")]
     set: Option<Multipliers>,
 
     /// Divisors of the target, which save factoring it
-    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = values::listed_number)]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = values::listed_number_flag)]
     known_factors: Vec<String>,
 
     /// How long each target may compute. A server caps it [default: 10s, or the server's]
@@ -67,7 +71,7 @@ pub struct Args {
     #[arg(help_heading = "Reaching a server")]
     pub retry_for: humantime::Duration,
 
-    /// Read this file, or standard input for -. It has a target a line, or is CSV, TSV or JSON Lines
+    /// Read this file, or standard input for -. It has a target a line, or is CSV, TSV or JSON
     /// with `target` and any of `id`, `game`, `position`, `range` and `set`. Flags fill in the rest
     #[arg(long, value_name = "FILE", help_heading = "Files")]
     input: Option<PathBuf>,
@@ -75,7 +79,12 @@ pub struct Args {
     /// The input's encoding, such as shift_jis [default: UTF-8, UTF-16 or Windows-1252, as found]
     #[arg(long, value_name = "NAME", value_parser = values::encoding, help_heading = "Files")]
     #[arg(conflicts_with = "targets")]
-    pub encoding: Option<&'static Encoding>,
+    encoding: Option<&'static Encoding>,
+
+    /// The name of the target's column, or of its key in JSON [default: target]
+    #[arg(long, value_name = "NAME", conflicts_with = "targets", help_heading = "Files")]
+    #[arg(value_parser = NonEmptyStringValueParser::new())]
+    column: Option<String>,
 
     /// Write to this file rather than to standard output
     #[arg(long, value_name = "FILE", help_heading = "Files")]
@@ -96,22 +105,25 @@ impl Args {
     /// The query that each row completes.
     pub(super) fn template(&self) -> Query {
         let wants = |detail| self.details.contains(&detail);
+        let details = Details {
+            factorization: wants(Detail::Factorization),
+            moves: wants(Detail::Moves),
+            line: wants(Detail::Line),
+            bands: wants(Detail::Bands),
+            explanation: wants(Detail::Explanation),
+            ..Details::default()
+        };
         Query {
             game: self.game.unwrap_or_default().into(),
             target: String::new(),
             position: self.position.clone().unwrap_or_default(),
             multipliers: self.range.clone().or_else(|| self.set.clone()),
-            details: (!self.details.is_empty()).then(|| Details {
-                factorization: wants(Detail::Factorization),
-                moves: wants(Detail::Moves),
-                line: wants(Detail::Line),
-                bands: wants(Detail::Bands),
-                explanation: wants(Detail::Explanation),
-            }),
+            details: (details != Details::default()).then_some(details),
             known_factors: self.known_factors.clone(),
             budget_ms: self
                 .budget
                 .map_or(0, |time| time.as_millis().try_into().unwrap_or(u32::MAX)),
+            ..Query::default()
         }
     }
 
@@ -120,16 +132,34 @@ impl Args {
         self.targets.is_empty().then(|| self.input.as_deref().unwrap_or(Path::new("-")))
     }
 
+    pub(super) fn input_options(&self) -> input::Options {
+        input::Options { encoding: self.encoding, column: self.column.clone() }
+    }
+
     /// `None` stands for standard output.
     pub(super) fn output(&self) -> Option<&Path> {
         self.output.as_deref().filter(|path| path.as_os_str() != "-")
     }
 
     pub(super) fn format(&self) -> Format {
-        let by_extension = || {
-            let extension = self.output()?.extension()?.to_str()?;
-            clap::ValueEnum::from_str(extension, true).ok()
-        };
+        let by_extension = || clap::ValueEnum::from_str(self.extension()?, true).ok();
         self.format.or_else(by_extension).unwrap_or(Format::Text)
+    }
+
+    /// For an output whose name promises a format that there is not.
+    pub(super) fn format_warning(&self) -> Option<String> {
+        let extension = self.extension()?;
+        let is_text = TEXT_EXTENSIONS.iter().any(|text| extension.eq_ignore_ascii_case(text));
+        (self.format.is_none() && self.format() == Format::Text && !is_text).then(|| {
+            format!(
+                "warning: --output ends in {}, but gets text; the formats are text, csv and jsonl \
+                 (--format)",
+                Quoted(&format!(".{extension}"))
+            )
+        })
+    }
+
+    fn extension(&self) -> Option<&str> {
+        self.output()?.extension()?.to_str()
     }
 }

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use futures_util::{StreamExt, stream};
 use tonic::{Code, Status};
 
-use super::answers::Job;
+use super::job::Job;
 use super::row::Row;
 use crate::cli::backend::Responses;
 use crate::grpc::wire::proto::SolveStreamRequest;
@@ -80,7 +80,7 @@ async fn open(job: &Arc<Job>, rows: &Arc<Vec<Row>>, first: usize) -> Result<Resp
     let (shared, rows) = (Arc::clone(job), Arc::clone(rows));
     let queries = (first..rows.len()).filter_map(move |index| rows[index].query(&shared.template));
     let requests =
-        queries.map(|query| SolveStreamRequest { query: Some(query), id: String::new() });
+        queries.map(|query| SolveStreamRequest { query: Some(query), ..Default::default() });
     job.backend.solve(stream::iter(requests)).await
 }
 

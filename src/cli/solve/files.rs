@@ -7,22 +7,23 @@ use std::sync::Arc;
 use std::thread;
 
 use anyhow::{Context, Result, ensure};
-use encoding_rs::Encoding;
 use futures_util::{Stream, stream};
 use same_file::Handle;
 use tokio::sync::mpsc;
 
-use super::input::Reader;
-use super::progress::Progress;
+use super::input::{Options, Reader};
+use super::progress::{Feed, Progress};
 use super::row::Row;
-use crate::cli::text::decoded;
+use crate::cli::stdout;
+
+const READ_BYTES: usize = 1 << 16;
 
 #[derive(Clone)]
 pub struct Input {
     handle: Arc<Handle>,
     name: String,
     /// Known for a regular file.
-    pub bytes: Option<u64>,
+    bytes: Option<u64>,
 }
 
 impl Input {
@@ -36,21 +37,25 @@ impl Input {
         Ok(Self { handle: Arc::new(handle), name, bytes: metadata.map(|metadata| metadata.len()) })
     }
 
-    pub fn is_typed(&self) -> bool {
-        self.handle.as_file().is_terminal()
+    pub fn feed(&self) -> Feed {
+        match self.bytes {
+            Some(_) => Feed::File,
+            None if self.handle.as_file().is_terminal() => Feed::Typed,
+            None => Feed::Pipe,
+        }
     }
 
     /// Reads on a thread of its own, a block or two ahead.
     pub fn blocks(
         &self,
-        encoding: Option<&'static Encoding>,
+        options: Options,
         progress: Progress,
     ) -> impl Stream<Item = Result<Vec<Row>>> + use<> {
         let (sender, mut receiver) = mpsc::channel(2);
         let input = self.clone();
         thread::spawn(move || {
             let read =
-                input.read(encoding, &progress, |rows| sender.blocking_send(Ok(rows)).is_ok());
+                input.read(options, &progress, |rows| sender.blocking_send(Ok(rows)).is_ok());
             if let Err(error) = read.with_context(|| format!("cannot read {}", input.name)) {
                 let _ = sender.blocking_send(Err(error));
             }
@@ -61,13 +66,13 @@ impl Input {
     /// Stops early if `take` returns false.
     fn read(
         &self,
-        encoding: Option<&'static Encoding>,
+        options: Options,
         progress: &Progress,
         mut take: impl FnMut(Vec<Row>) -> bool,
     ) -> Result<()> {
         let mut file = self.handle.as_file();
-        let text = decoded(io::BufReader::new(file), encoding)?;
-        let mut reader = Reader::new(text, |warning| progress.say(warning));
+        let buffered = io::BufReader::with_capacity(READ_BYTES, file);
+        let mut reader = Reader::new(buffered, options, |warning| progress.say(warning))?;
         let mut rows_read = 0;
         while let Some(rows) = reader.next_block()? {
             rows_read += rows.len() as u64;
@@ -84,7 +89,8 @@ impl Input {
 }
 
 pub struct Output {
-    sink: Box<dyn Write>,
+    /// `None` for standard output.
+    file: Option<File>,
     name: String,
 }
 
@@ -99,17 +105,15 @@ impl Output {
         {
             ensure!(existing != *input.handle, "{name} is the input file; write to another");
         }
-        let sink: Box<dyn Write> = match path {
-            Some(path) => {
-                Box::new(File::create(path).with_context(|| format!("cannot write {name}"))?)
-            }
-            None => Box::new(io::stdout()),
-        };
-        Ok(Self { sink, name })
+        let file = path.map(File::create).transpose();
+        Ok(Self { file: file.with_context(|| format!("cannot write {name}"))?, name })
     }
 
-    /// `lines` ends with a line break, so standard output keeps none of it back.
     pub fn write(&mut self, lines: &[u8]) -> Result<()> {
-        self.sink.write_all(lines).with_context(|| format!("cannot write {}", self.name))
+        let written = match &mut self.file {
+            Some(file) => file.write_all(lines),
+            None => stdout::write_lines(lines),
+        };
+        written.with_context(|| format!("cannot write {}", self.name))
     }
 }

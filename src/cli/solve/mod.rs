@@ -9,11 +9,10 @@ mod args;
 mod call;
 mod files;
 mod input;
-mod number;
+mod job;
 mod output;
 mod progress;
 mod row;
-mod values;
 
 use std::ffi::OsString;
 use std::pin::pin;
@@ -26,17 +25,18 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 
 pub use args::Args;
 pub use input::read_rows;
-pub use values::parse_flag_values;
 
 use super::backend::Backend;
 use super::client::Remote;
-use super::{block_on, exit_code, logging};
+use super::number::separating_mark;
+use super::{block_on, complain, exit_code, expression, logging};
 use crate::engine::{CacheScope, Config};
 use crate::grpc::Solver;
-use answers::Job;
+use crate::grpc::wire::Quoted;
 use files::{Input, Output};
+use job::Job;
 use output::Printer;
-use progress::Progress;
+use progress::{Feed, Progress};
 use row::{Origin, Row};
 
 /// Enough for the costly targets that one run repeats. A long file would fill any cache.
@@ -59,7 +59,10 @@ pub fn run(args: &Args) -> Result<ExitCode> {
             template: args.template(),
             printer: Printer { format: args.format(), details: args.details.clone(), origin },
             retry_for: args.retry_for,
-            progress: Progress::new(input.as_ref(), args.output().is_none()),
+            progress: Progress::new(
+                input.as_ref().map_or(Feed::Arguments, Input::feed),
+                args.output().is_none(),
+            ),
         });
         let result = solve(&job, args, input).await;
         job.progress.clear();
@@ -78,12 +81,15 @@ async fn backend(args: &Args, config: Config) -> Result<Backend> {
 
 async fn solve(job: &Arc<Job>, args: &Args, input: Option<Input>) -> Result<ExitCode> {
     let mut blocks = match &input {
-        Some(input) => input.blocks(args.encoding, job.progress.clone()).boxed(),
-        None => stream::iter([Ok(args.targets.iter().zip(1..).map(argument).collect())]).boxed(),
+        Some(input) => input.blocks(args.input_options(), job.progress.clone()).boxed(),
+        None => stream::iter([Ok(arguments(&args.targets))]).boxed(),
     };
     // An input that cannot be read at all leaves an earlier output as it was.
     let first = blocks.try_next().await?;
     let mut output = Output::create(args.output(), input.as_ref())?;
+    if let Some(warning) = args.format_warning() {
+        job.progress.say(warning);
+    }
     job.progress.around_output(|| output.write(job.printer.header().as_bytes()))?;
 
     let blocks = stream::iter(first.map(Ok)).chain(blocks.fuse());
@@ -96,6 +102,20 @@ async fn solve(job: &Arc<Job>, args: &Args, input: Option<Input>) -> Result<Exit
     Ok(exit_code(tally.finish()))
 }
 
-fn argument((target, place): (&OsString, u64)) -> Row {
-    Row::of_target(place, &target.to_string_lossy())
+fn arguments(targets: &[OsString]) -> Vec<Row> {
+    let texts: Vec<_> = targets.iter().map(|target| target.to_string_lossy()).collect();
+    let rows: Vec<_> = texts.iter().zip(1..).map(|(text, at)| Row::of_argument(at, text)).collect();
+    let may_be_several = |text: &str, row: &Row| {
+        row.is_readable() && !expression::is_meant(text) && separating_mark(text.trim()).is_some()
+    };
+    if let Some((text, row)) = texts.iter().zip(&rows).find(|(text, row)| may_be_several(text, row))
+    {
+        complain(format_args!(
+            "warning: argument {}: {} is read as one number; if it is several, \
+             give each as an argument of its own",
+            row.place,
+            Quoted(text)
+        ));
+    }
+    rows
 }

@@ -6,12 +6,21 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, ProgressBar, ProgressState, ProgressStyle};
 
-use super::files::Input;
 use super::output::{Counts, Piece};
 use crate::cli::complain;
 
 /// A file's errors are all in the output. So many are repeated where they cannot be missed.
 const ERRORS_REPEATED: u64 = 10;
+
+/// Where the rows come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Feed {
+    Arguments,
+    Typed,
+    Pipe,
+    /// A regular file, whose length is known.
+    File,
+}
 
 #[derive(Clone)]
 pub struct Progress {
@@ -21,13 +30,13 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn new(input: Option<&Input>, writes_to_stdout: bool) -> Self {
-        let bar = match input {
-            Some(input) if io::stderr().is_terminal() && !input.is_typed() => bar(input),
+    pub fn new(feed: Feed, writes_to_stdout: bool) -> Self {
+        let bar = match feed {
+            Feed::Pipe | Feed::File if io::stderr().is_terminal() => bar(feed),
             _ => ProgressBar::hidden(),
         };
         let results_on_terminal = writes_to_stdout && io::stdout().is_terminal();
-        Self { bar, reads_file: input.is_some(), results_on_terminal }
+        Self { bar, reads_file: feed != Feed::Arguments, results_on_terminal }
     }
 
     /// Takes the latest estimate of how many rows there are.
@@ -53,10 +62,10 @@ impl Progress {
     }
 }
 
-fn bar(input: &Input) -> ProgressBar {
-    let template = match input.bytes {
-        Some(_) => "{wide_bar} {percent:>3}%  {human_pos} rows  {rate} rows/s  {eta} left",
-        None => "{spinner} {human_pos} rows  {rate} rows/s  {elapsed} so far",
+fn bar(feed: Feed) -> ProgressBar {
+    let template = match feed {
+        Feed::File => "{wide_bar} {percent:>3}%  {human_pos} rows  {rate} rows/s  {eta} left",
+        _ => "{spinner} {human_pos} rows  {rate} rows/s  {elapsed} so far",
     };
     let rate = |state: &ProgressState, out: &mut dyn std::fmt::Write| {
         let _ = match state.per_sec() {
@@ -95,6 +104,13 @@ impl Tally<'_> {
     /// Sums up a file, and returns whether any row failed.
     pub fn finish(self) -> bool {
         self.progress.clear();
+        if let unmarked @ 1.. = self.counts.unmarked_probable {
+            let verdicts = if unmarked == 1 { "verdict rests" } else { "verdicts rest" };
+            complain(format_args!(
+                "{} {verdicts} on a probable prime; --details probable_prime adds a field for that",
+                HumanCount(unmarked)
+            ));
+        }
         if self.progress.reads_file
             && let Some(summary) = self.summary()
         {
@@ -105,7 +121,7 @@ impl Tally<'_> {
 
     /// With no terminal, only trouble is reported.
     fn summary(&self) -> Option<String> {
-        let Counts { first, second, ties, failed } = self.counts;
+        let Counts { first, second, ties, failed, .. } = self.counts;
         let [rows, first, second, ties, failed] =
             [self.counts.rows(), first, second, ties, failed].map(HumanCount);
         if rows.0 == 0 {

@@ -5,8 +5,9 @@ use std::fmt::Display;
 use compact_str::CompactString;
 use strum::EnumCount;
 
-use super::number::{Comma, digits};
-use super::values::{self, trim};
+use crate::cli::expression::Mistake;
+use crate::cli::number::{Comma, digits};
+use crate::cli::values::{self, trim};
 use crate::engine::Reason;
 use crate::grpc::wire::Quoted;
 use crate::grpc::wire::proto::query::Multipliers;
@@ -79,10 +80,39 @@ impl Row {
         Self::new(place, ["", target, "", "", "", ""], Comma::Groups)
     }
 
+    /// A target on the command line, which may be an expression.
+    pub fn of_argument(place: u64, text: &str) -> Self {
+        match values::evaluated(text) {
+            Ok(target) => Self::of_target(place, &target),
+            Err(why @ Mistake::TooLarge) => {
+                let message = format_args!("target is {}; {why}", Quoted(text));
+                Self::failed(place, "", text, Reason::NumberTooLarge.because(message))
+            }
+            Err(why) => Self::of_bad_target(place, text, why),
+        }
+    }
+
+    pub fn of_bad_target(place: u64, target: &str, why: impl Display) -> Self {
+        Self::failed(place, "", target, invalid(Field::Target, target, why))
+    }
+
+    /// `state` is what the target is instead, such as "missing".
+    pub fn without_target(place: u64, id: &str, state: &str) -> Self {
+        Self::failed(
+            place,
+            id,
+            "",
+            Reason::InvalidTarget.because(format_args!("target is {state}")),
+        )
+    }
+
     /// A row whose fields cannot be told apart.
     pub fn malformed(place: u64, id: &str, cause: impl Display) -> Self {
-        let rules = Err(format!("MALFORMED_ROW: {cause}"));
-        Self { place, id: trim(id).into(), target: CompactString::default(), rules }
+        Self::failed(place, id, "", format_args!("MALFORMED_ROW: {cause}"))
+    }
+
+    fn failed(place: u64, id: &str, target: &str, error: impl Display) -> Self {
+        Self { place, id: trim(id).into(), target: target.into(), rules: Err(error.to_string()) }
     }
 
     /// Adds to the error of a row that cannot be read.

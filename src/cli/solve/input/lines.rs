@@ -1,46 +1,58 @@
-//! Turns bytes into whole lines of text, in bounded memory, never waiting for more than one read.
+//! Gathers text into whole lines, in bounded memory, never waiting for more than one read.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead};
+use std::mem;
 
-use encoding_rs::WINDOWS_1252;
+use crate::text::{Chunk, Chunks};
 
-/// A longer line is cut to one byte more than this, so that it can still be told.
+/// A longer line is cut to a little more than this, so that it can still be told.
 pub const MAX_LINE_BYTES: usize = 1 << 16;
-const READ_BYTES: usize = 1 << 16;
 
 pub struct Lines<R> {
-    input: R,
-    /// The start of a line whose end has not arrived.
-    unfinished: Vec<u8>,
+    chunks: Chunks<R>,
     ended_in_cr: bool,
-    /// Lines that each end in `\n`, whatever they ended in.
+    /// Each line in it ends in `\n`, whatever it ended in.
     text: String,
     taken: usize,
-    /// The number of the first line of [`ahead`](Self::ahead).
-    pub number: u64,
-    pub has_ended: bool,
+    /// Where the last whole line of `text` ends.
+    whole: usize,
+    number: u64,
+    has_ended: bool,
     /// The first line that was not UTF-8, and so was read as Windows-1252.
     pub first_legacy: Option<u64>,
 }
 
-impl<R: Read> Lines<R> {
-    pub fn new(input: R) -> Self {
+/// The text that has arrived and has not been taken.
+#[derive(Clone, Copy)]
+pub struct Ahead<'a> {
+    /// Whole lines.
+    pub lines: &'a str,
+    /// Those, and the start of a line whose end has not arrived.
+    pub all: &'a str,
+    /// The number of the first line.
+    pub number: u64,
+    pub is_last: bool,
+}
+
+impl<R: BufRead> Lines<R> {
+    pub fn new(chunks: Chunks<R>) -> Self {
         Self {
-            input,
-            unfinished: Vec::new(),
+            chunks,
             ended_in_cr: false,
             text: String::new(),
             taken: 0,
+            whole: 0,
             number: 1,
             has_ended: false,
             first_legacy: None,
         }
     }
 
-    /// The lines that have arrived and have not been taken.
     #[inline]
-    pub fn ahead(&self) -> &str {
-        &self.text[self.taken..]
+    pub fn ahead(&self) -> Ahead<'_> {
+        let all = &self.text[self.taken..];
+        let lines = &all[..self.whole.saturating_sub(self.taken)];
+        Ahead { lines, all, number: self.number, is_last: self.has_ended }
     }
 
     #[inline]
@@ -51,64 +63,43 @@ impl<R: Read> Lines<R> {
 
     /// Reads once, which may or may not complete a line.
     pub fn fill(&mut self) -> io::Result<()> {
-        self.text.drain(..std::mem::take(&mut self.taken));
-        let mut bytes = std::mem::take(&mut self.unfinished);
-        let start = bytes.len();
-        bytes.resize(start + READ_BYTES, 0);
-        let count = loop {
-            match self.input.read(&mut bytes[start..]) {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                result => break result?,
-            }
-        };
-        bytes.truncate(start + count);
-        self.unify_line_ends(&mut bytes);
-        if count == 0 {
-            self.has_ended = true;
-            bytes.push(b'\n');
-        }
+        self.whole = self.whole.saturating_sub(self.taken);
+        self.text.drain(..mem::take(&mut self.taken));
+        self.text.truncate(self.text.ceil_char_boundary(self.whole + MAX_LINE_BYTES + 1));
 
-        let whole = memchr::memrchr(b'\n', &bytes[start..]).map_or(0, |last| start + last + 1);
-        self.append(&bytes[..whole]);
-        bytes.drain(..whole);
-        bytes.truncate(MAX_LINE_BYTES + 1);
-        self.unfinished = bytes;
+        let Some(Chunk { text, first_legacy }) = self.chunks.next().transpose()? else {
+            self.has_ended = true;
+            self.append("\n");
+            return Ok(());
+        };
+        let first_legacy = first_legacy.filter(|_| self.first_legacy.is_none());
+        let (before, legacy) = text.split_at(first_legacy.unwrap_or(text.len()));
+        self.append(before);
+        if !legacy.is_empty() {
+            self.first_legacy = Some(self.number + self.text.matches('\n').count() as u64);
+            self.append(legacy);
+        }
         Ok(())
     }
 
     /// A CR ends its line at once, so an LF after it, in this read or the next, is dropped.
-    fn unify_line_ends(&mut self, bytes: &mut Vec<u8>) {
-        if self.ended_in_cr || bytes.contains(&b'\r') {
-            bytes.retain_mut(|byte| {
-                let follows_cr = std::mem::replace(&mut self.ended_in_cr, *byte == b'\r');
-                let keep = !(follows_cr && *byte == b'\n');
-                if *byte == b'\r' {
-                    *byte = b'\n';
-                }
-                keep
-            });
+    fn append(&mut self, text: &str) {
+        let start = self.text.len();
+        for piece in text.split_inclusive('\r') {
+            let before_cr = piece.strip_suffix('\r');
+            let follows_cr = mem::replace(&mut self.ended_in_cr, before_cr.is_some());
+            let piece = before_cr.unwrap_or(piece);
+            self.text += piece.strip_prefix('\n').filter(|_| follows_cr).unwrap_or(piece);
+            self.text.extend(before_cr.map(|_| '\n'));
         }
-    }
-
-    fn append(&mut self, lines: &[u8]) {
-        if let Ok(text) = str::from_utf8(lines) {
-            return self.text.push_str(text);
-        }
-        let first = self.number + self.text.matches('\n').count() as u64;
-        for (line, number) in lines.split_inclusive(|&byte| byte == b'\n').zip(first..) {
-            match str::from_utf8(line) {
-                Ok(text) => self.text += text,
-                Err(_) => {
-                    self.text += &WINDOWS_1252.decode_without_bom_handling(line).0;
-                    self.first_legacy.get_or_insert(number);
-                }
-            }
+        if let Some(last) = memchr::memrchr(b'\n', &self.text.as_bytes()[start..]) {
+            self.whole = start + last + 1;
         }
     }
 }
 
-/// Some whole lines, with their line breaks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Some text, and the line breaks in it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Extent {
     pub bytes: usize,
     pub lines: u64,

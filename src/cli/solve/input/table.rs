@@ -3,23 +3,26 @@
 use std::borrow::Cow;
 
 use super::lines::Extent;
+use super::names::Names;
 use super::record::{self, BadQuote, Cells};
-use crate::cli::solve::number::{Comma, is_digits, is_first_group, is_later_group};
+use crate::cli::number::{Comma, is_digits, is_first_group, is_later_group};
 use crate::cli::solve::row::{Field, Fields, Row};
-use crate::cli::solve::values::trim;
+use crate::cli::values::trim;
 
 pub const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
 
 pub struct Header {
     separator: u8,
-    pub names: Vec<String>,
+    names: Vec<String>,
+    /// What each name stands for.
+    meanings: Vec<Option<Field>>,
     columns: Fields<Option<usize>>,
 }
 
 impl Header {
-    /// Reads the record with which `text` starts, if under some separator it has a cell `target`.
-    pub fn find(text: &str) -> Result<Option<(Self, Extent)>, BadQuote> {
-        let readings = SEPARATORS.map(|separator| Self::read(text, separator as u8));
+    /// Reads the record with which `text` starts, if under some separator it names the target.
+    pub fn find(text: &str, names: &Names) -> Result<Option<(Self, Extent)>, BadQuote> {
+        let readings = SEPARATORS.map(|separator| Self::read(text, separator as u8, names));
         let is_still_open =
             readings.iter().any(|reading| matches!(reading, Err(BadQuote::StillOpen)));
         let headers =
@@ -30,11 +33,12 @@ impl Header {
         }
     }
 
-    fn read(text: &str, separator: u8) -> Result<(Self, Extent), BadQuote> {
+    fn read(text: &str, separator: u8, names: &Names) -> Result<(Self, Extent), BadQuote> {
         let mut cells = Cells::new();
         let extent = record::split(text, separator, &mut cells)?;
+        let meanings = cells.iter().map(|cell| names.field(trim(cell))).collect();
         let names = cells.iter().map(|cell| trim(cell).to_owned()).collect();
-        let mut header = Self { separator, names, columns: Fields::default() };
+        let mut header = Self { separator, names, meanings, columns: Fields::default() };
         for (column, field) in header.fields().collect::<Vec<_>>() {
             header.columns[field as usize] = Some(column);
         }
@@ -43,10 +47,17 @@ impl Header {
 
     /// The columns that mean something.
     fn fields(&self) -> impl Iterator<Item = (usize, Field)> {
-        self.names
-            .iter()
-            .enumerate()
-            .filter_map(|(column, name)| Some((column, name.parse().ok()?)))
+        self.meanings.iter().enumerate().filter_map(|(column, &field)| Some((column, field?)))
+    }
+
+    /// The names of the other columns.
+    pub fn other_names(&self) -> impl Iterator<Item = &str> {
+        let columns = self.names.iter().zip(&self.meanings);
+        columns.filter(|(_, field)| field.is_none()).map(|(name, _)| name.as_str())
+    }
+
+    pub fn width(&self) -> usize {
+        self.names.len()
     }
 
     fn has(&self, field: Field) -> bool {

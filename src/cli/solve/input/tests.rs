@@ -1,28 +1,18 @@
 //! Seeded properties of the reader. `tests/solve/` has the forms that files take.
 
-use std::io::{self, Read};
+use std::io::BufReader;
 
 use fastrand::Rng;
+use serde_json::json;
 
 use super::lines::MAX_LINE_BYTES;
-use super::{Reader, Row};
-use crate::cli::solve::number::Comma;
+use super::{Options, Reader, Row};
+use crate::cli::number::Comma;
 
-/// Gives at most `step` bytes at a time.
-struct Trickle<'a> {
-    bytes: &'a [u8],
-    step: usize,
-}
-
-impl Read for Trickle<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        (&mut self.bytes).take(self.step as u64).read(buffer)
-    }
-}
-
-/// `None` if the file is refused.
+/// With reads of at most `step` bytes. `None` if the file is refused.
 fn rows(bytes: &[u8], step: usize) -> Option<Vec<Row>> {
-    let (mut reader, mut rows) = (Reader::new(Trickle { bytes, step }, |_| {}), Vec::new());
+    let input = BufReader::with_capacity(step.min(bytes.len() + 1), bytes);
+    let (mut reader, mut rows) = (Reader::new(input, Options::default(), |_| {}).ok()?, Vec::new());
     while let Some(block) = reader.next_block().ok()? {
         rows.extend(block);
     }
@@ -75,8 +65,36 @@ fn json_numbers_of_any_size_are_read_exactly() {
 }
 
 #[test]
+fn an_array_gives_the_rows_of_its_items_however_it_is_laid_out() {
+    const IN_STRINGS: [&str; 9] = ["a", "é", "\"", "\\", ",", "[", "]", "{", "}"];
+    let mut rng = Rng::with_seed(4);
+    for round in 0..300 {
+        // Some are longer than any line may be.
+        let length = if round % 100 == 0 { 4000 } else { rng.usize(..5) };
+        let (mut items, mut expected) = (Vec::new(), Vec::new());
+        for _ in 0..length {
+            let (id, target) = (noise(&mut rng, &IN_STRINGS, 5), rng.u64(1..));
+            let (item, id) = match rng.u8(..4) {
+                0 => (json!(target), String::new()),
+                1 => (json!(target.to_string()), String::new()),
+                2 => (json!({"id": id, "more": [{"a": {}}, [id]], "target": target}), id),
+                _ => (json!({"id": id, "query": {"target": target, "set": {"values": [2]}}}), id),
+            };
+            items.push(item);
+            expected.push((id, target.to_string()));
+        }
+        for text in [format!("{}", json!(items)), format!("{:#}", json!(items))] {
+            let rows = rows(text.as_bytes(), rng.usize(1..200)).unwrap();
+            assert!(rows.iter().all(Row::is_readable), "{text:.500}");
+            let found = rows.into_iter().map(|row| (row.id.into(), row.target.into()));
+            assert!(found.eq(expected.clone()), "{text:.500}");
+        }
+    }
+}
+
+#[test]
 fn rows_do_not_depend_on_where_reads_end() {
-    const PIECES: [&str; 20] = [
+    const PIECES: [&str; 23] = [
         "id,target\n",
         "target",
         "id",
@@ -97,6 +115,9 @@ fn rows_do_not_depend_on_where_reads_end() {
         "{\"target\":",
         "}",
         "[",
+        "]",
+        "{\n",
+        "7\\\n",
     ];
     let (mut rng, mut readable) = (Rng::with_seed(3), 0);
     for _ in 0..5000 {
@@ -107,7 +128,7 @@ fn rows_do_not_depend_on_where_reads_end() {
         let whole = rows(&bytes, usize::MAX);
         assert_eq!(rows(&bytes, rng.usize(1..8)), whole, "{:?}", bytes.escape_ascii().to_string());
         let whole = whole.unwrap_or_default();
-        assert!(whole.is_sorted_by(|a, b| a.place < b.place));
+        assert!(whole.is_sorted_by(|a, b| a.place <= b.place));
         readable += whole.iter().filter(|row| row.is_readable()).count();
     }
     assert!(readable > 300, "{readable}");

@@ -16,11 +16,12 @@ pub struct Warnings<W> {
     gave_encoding: bool,
     gave_name: bool,
     gave_total: bool,
+    gave_groups: bool,
 }
 
 impl<W: FnMut(&str)> Warnings<W> {
     pub fn new(warn: W) -> Self {
-        Self { warn, gave_encoding: false, gave_name: false, gave_total: false }
+        Self { warn, gave_encoding: false, gave_name: false, gave_total: false, gave_groups: false }
     }
 
     pub fn not_utf8(&mut self, line: u64) {
@@ -36,7 +37,7 @@ impl<W: FnMut(&str)> Warnings<W> {
 
     /// Other columns are none of our business, but a rule that is missed changes the answer.
     pub fn ignored(&mut self, name: &str, line: u64) {
-        if self.gave_name || name.parse::<Field>().is_ok() {
+        if self.gave_name {
             return;
         }
         let lowercase = name.to_lowercase();
@@ -62,6 +63,13 @@ impl<W: FnMut(&str)> Warnings<W> {
                 line,
                 format_args!("{} looks like a row of totals, but is answered", Quoted(id)),
             );
+        }
+    }
+
+    pub fn may_be_several(&mut self, text: &str, line: u64) {
+        if !replace(&mut self.gave_groups, true) {
+            let advice = "if it is several, put one target on each line";
+            self.give(line, format_args!("{} is read as one number; {advice}", Quoted(text)));
         }
     }
 

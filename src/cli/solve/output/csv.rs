@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::{Detail, keyword, text};
-use crate::cli::solve::number::{FLOAT_DIGITS, is_digits};
+use crate::cli::number::{FLOAT_DIGITS, is_digits};
 use crate::cli::solve::row::Row;
 use crate::grpc::wire::proto::{Run, Verdict};
 
@@ -55,6 +55,7 @@ fn detail_text(verdict: &Verdict, detail: Detail) -> String {
         Detail::Bands => runs(&verdict.bands),
         Detail::Line => verdict.line.join(" * "),
         Detail::Explanation => verdict.explanation.clone(),
+        Detail::ProbablePrime => verdict.rests_on_probable_prime.to_string(),
         Detail::Factorization => {
             verdict.factorization.as_ref().map(text::product).unwrap_or_default()
         }

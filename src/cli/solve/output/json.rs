@@ -48,6 +48,7 @@ fn value(verdict: &Verdict, detail: Detail) -> Value {
         Detail::Bands => verdict.bands.iter().map(run).collect(),
         Detail::Line => json!(verdict.line),
         Detail::Explanation => json!(verdict.explanation),
+        Detail::ProbablePrime => json!(verdict.rests_on_probable_prime),
         Detail::Factorization => verdict.factorization.as_ref().map(factorization).into(),
     }
 }

@@ -20,13 +20,16 @@ pub enum Format {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum, strum::IntoStaticStr)]
-#[strum(serialize_all = "lowercase")]
+#[strum(serialize_all = "snake_case")]
+#[value(rename_all = "snake_case")]
 pub enum Detail {
     Moves,
     Line,
     Bands,
     Explanation,
     Factorization,
+    #[value(alias = "probable-prime")]
+    ProbablePrime,
 }
 
 /// The results of consecutive rows, ready to write.
@@ -43,6 +46,8 @@ pub struct Counts {
     pub second: u64,
     pub ties: u64,
     pub failed: u64,
+    /// Verdicts that rest on a probable prime, in an output that does not say so.
+    pub unmarked_probable: u64,
 }
 
 impl Counts {
@@ -57,6 +62,7 @@ impl AddAssign for Counts {
         self.second += other.second;
         self.ties += other.ties;
         self.failed += other.failed;
+        self.unmarked_probable += other.unmarked_probable;
     }
 }
 
@@ -87,6 +93,12 @@ impl Printer {
             Outcome::Unspecified => {
                 return self.error(piece, row, "the outcome is of an unknown kind");
             }
+        }
+        if verdict.rests_on_probable_prime
+            && self.format != Format::Text
+            && !self.details.contains(&Detail::ProbablePrime)
+        {
+            piece.counts.unmarked_probable += 1;
         }
         self.print(&mut piece.text, row, Ok(verdict))
     }

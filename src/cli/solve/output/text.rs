@@ -46,6 +46,8 @@ fn print_detail(out: &mut Vec<u8>, verdict: &Verdict, detail: Detail) -> io::Res
         Detail::Bands => table(&verdict.bands),
         Detail::Line => wrapped(&verdict.line.join(", ")),
         Detail::Explanation => wrapped(&verdict.explanation),
+        // The verdict's own line says so.
+        Detail::ProbablePrime => return Ok(()),
         Detail::Factorization => verdict.factorization.as_ref().map(product).unwrap_or_default(),
     };
     let mut label = format!("  {}:", <&str>::from(detail));

@@ -5,6 +5,8 @@ use compact_str::CompactString;
 /// What may stand between groups of three digits. The three spaces that look alike are the
 /// no-break, the thin and the narrow no-break one.
 const GROUP_MARKS: [char; 9] = [',', '.', '_', '\'', '’', ' ', '\u{a0}', '\u{2009}', '\u{202f}'];
+/// The marks among those that also stand between numbers, or between columns.
+pub const SEPARATING_MARKS: [char; 2] = [',', ' '];
 /// Whatever wrote a decimal point or an exponent held the number as a double, which is only sure
 /// of this many digits.
 pub const FLOAT_DIGITS: usize = 15;
@@ -35,6 +37,17 @@ pub fn digits(text: &str, comma: Comma) -> Result<CompactString, Flaw> {
         return Ok(text.into());
     }
     unusual_digits(without_text_mark(text), comma)
+}
+
+/// For a text that reads as one number: the mark at which it may as well be several, as in `1,162`.
+/// A group with a leading zero is no number of its own.
+#[inline]
+pub fn separating_mark(text: &str) -> Option<char> {
+    if is_digits(text) || !text.starts_with(|first: char| first.is_ascii_digit()) {
+        return None;
+    }
+    let mark = text.chars().find(|mark| SEPARATING_MARKS.contains(mark))?;
+    text.split(mark).all(|group| !group.starts_with('0')).then_some(mark)
 }
 
 pub fn is_digits(text: &str) -> bool {

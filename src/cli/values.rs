@@ -3,8 +3,12 @@
 //! These check only the spelling. What a value may be is the engine's to say. Each error completes
 //! a message that has named the text.
 
+use std::borrow::Cow;
+
+use anyhow::{Result, anyhow};
 use encoding_rs::Encoding;
 
+use super::expression::{self, Mistake};
 use super::number::{Comma, Flaw, digits, is_digits};
 use crate::grpc::wire::proto::query::Multipliers;
 use crate::grpc::wire::proto::{Game, MultiplierRange, MultiplierSet};
@@ -29,12 +33,12 @@ pub fn game(text: &str) -> Result<Game, &'static str> {
     }
 }
 
-pub fn number(text: &str) -> Result<String, Flaw> {
+fn number(text: &str) -> Result<String, Flaw> {
     digits(trim(text), Comma::Groups).map(String::from)
 }
 
 /// A number among others. A leading zero gives away a number that was split at its grouping.
-pub fn listed_number(text: &str) -> Result<String, &'static str> {
+fn listed_number(text: &str) -> Result<String, &'static str> {
     let text = trim(text);
     let is_plain = text.split('_').all(is_digits) && (text == "0" || !text.starts_with('0'));
     let digits = number(text).ok().filter(|_| is_plain);
@@ -62,6 +66,36 @@ pub fn set(text: &str) -> Result<Multipliers, &'static str> {
     set.ok_or("it must be whole numbers below 2^64 with no grouping, like 2,9")
 }
 
+/// On the command line: the digits of an expression's value, and any other text as it is.
+pub fn evaluated(text: &str) -> Result<Cow<'_, str>, Mistake> {
+    if !expression::is_meant(text) {
+        return Ok(text.into());
+    }
+    expression::evaluate(text).map(|value| value.to_string().into())
+}
+
+pub fn number_flag(text: &str) -> Result<String> {
+    Ok(number(&evaluated(text)?)?)
+}
+
+pub fn listed_number_flag(text: &str) -> Result<String> {
+    listed_number(&evaluated(text)?).map_err(|why| anyhow!(why))
+}
+
+/// With no dots, a minus sign is the range's own mark.
+pub fn range_flag(text: &str) -> Result<Multipliers> {
+    let range = match ["..=", ".."].into_iter().find_map(|mark| text.split_once(mark)) {
+        Some((min, max)) => range(&format!("{}..={}", evaluated(min)?, evaluated(max)?)),
+        None => range(text),
+    };
+    range.map_err(|why| anyhow!(why))
+}
+
+pub fn set_flag(text: &str) -> Result<Multipliers> {
+    let values: Vec<_> = text.split(',').map(evaluated).collect::<Result<_, _>>()?;
+    set(&values.join(",")).map_err(|why| anyhow!(why))
+}
+
 pub fn encoding(text: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label_no_replacement(text.as_bytes())
         .ok_or("it must name an encoding, such as utf-8, utf-16le, windows-1251 or shift_jis")
@@ -72,10 +106,10 @@ pub fn parse_flag_values(bytes: &[u8]) -> usize {
     let text = &String::from_utf8_lossy(bytes);
     let accepted = [
         game(text).is_ok(),
-        number(text).is_ok(),
-        listed_number(text).is_ok(),
-        range(text).is_ok(),
-        set(text).is_ok(),
+        number_flag(text).is_ok(),
+        listed_number_flag(text).is_ok(),
+        range_flag(text).is_ok(),
+        set_flag(text).is_ok(),
         encoding(text).is_ok(),
     ];
     accepted.into_iter().filter(|&accepted| accepted).count()
