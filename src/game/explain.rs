@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Game, Outcome, Puzzle, Value};
+use super::{Game, Outcome, Puzzle, Rules, Value};
 use crate::factor::Number;
 
 /// A number for a person to read: a long one shows only its ends and its length.
@@ -22,6 +22,19 @@ impl fmt::Display for Short<'_> {
     }
 }
 
+/// Why misère play of the exact game ties, given two multipliers or more.
+pub(super) const NOBODY_HAS_TO_LAND: &str = "There is always a choice of multipliers, and at most \
+    one of them lands on the target. Nobody ever has to play it, so the game is a tie.";
+
+/// What opens every explanation under these rules.
+pub(super) fn reminder(rules: &Rules) -> &'static str {
+    match (rules.misere, rules.game) {
+        (false, _) => "",
+        (true, Game::Reach) => "In misère play, whoever reaches the target loses. ",
+        (true, Game::Exact) => "In misère play, whoever lands on the target loses. ",
+    }
+}
+
 pub(super) fn game_over(puzzle: &Puzzle, value: Value) -> String {
     let (position, target) = (Short(&puzzle.position), Short(&puzzle.target));
     if value == Value::TIE {
@@ -29,20 +42,34 @@ pub(super) fn game_over(puzzle: &Puzzle, value: Value) -> String {
     } else {
         format!(
             "The position {position} has already reached the target {target}, so the player to \
-             move has lost."
+             move has {}.",
+            if value.is_win() { "won" } else { "lost" }
         )
     }
 }
 
-pub(super) fn immediate_win(puzzle: &Puzzle, multiplier: &Number) -> String {
-    let product = &puzzle.position * multiplier;
+/// A game of one ply, which is won, or in misère play lost.
+pub(super) fn last_move(puzzle: &Puzzle, best_move: &Number) -> String {
+    let product = &puzzle.position * best_move;
     let (position, target) = (Short(&puzzle.position), Short(&puzzle.target));
-    let (multiplier, product) = (Short(multiplier), Short(&product));
-    let how = match puzzle.game {
+    let (best_move, product) = (Short(best_move), Short(&product));
+    let how = match puzzle.rules.game {
         Game::Reach => format!("is {product}, which reaches"),
         Game::Exact => "is exactly".to_owned(),
     };
-    format!("The first player wins at once: {position} * {multiplier} {how} the target {target}.")
+    let fares = if puzzle.rules.misere { "has no move that stays short" } else { "wins at once" };
+    format!("The first player {fares}: {position} * {best_move} {how} the target {target}.")
+}
+
+/// A decided game of several plies, in which nobody has a choice.
+pub(super) fn forced_moves(value: Value) -> String {
+    let first_moves_last = value.plies % 2 == 1;
+    let (parity, player) = if first_moves_last { ("odd", "first") } else { ("even", "second") };
+    format!(
+        "{} moves remain, an {parity} number, so the {player} player makes the last one and {}.",
+        value.plies,
+        if first_moves_last == value.is_win() { "wins" } else { "loses" }
+    )
 }
 
 pub(super) fn not_a_divisor(puzzle: &Puzzle) -> String {
@@ -60,7 +87,7 @@ pub(super) fn searched(puzzle: &Puzzle, value: Value, best_move: u64) -> String 
     let (position, target, next) =
         (Short(&puzzle.position), Short(&puzzle.target), Short(&product));
     match outcome {
-        Outcome::FirstPlayerWins if plies == 1 => immediate_win(puzzle, &best_move.into()),
+        _ if plies == 1 => last_move(puzzle, &best_move.into()),
         Outcome::FirstPlayerWins => format!(
             "Playing {best_move} takes the position from {position} to {next}. A search back from \
              the target {target} shows that every reply from there loses, so the first player \

@@ -8,8 +8,12 @@ use crate::factor::Number;
 const INLINE_BITS: usize = 128;
 /// Each such length of a longer number counts as one more state.
 const BITS_PER_STATE: usize = 512;
-/// A step is a few operations on big numbers, so this many take well under a millisecond.
-const STEPS_PER_POLL: u32 = 64;
+/// What one state stands for, with its share of the table that holds it.
+const BYTES_PER_STATE: usize = 128;
+/// Updating this many words of a table takes well under a millisecond.
+const UPDATES_PER_POLL: usize = 1 << 15;
+/// A step is a few operations on big numbers.
+const UPDATES_PER_STEP: usize = UPDATES_PER_POLL / 64;
 
 /// Bounds on the memory that one puzzle may take.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +28,11 @@ pub struct Limits {
 impl Limits {
     /// Keeps a search within 64 MiB.
     pub const DEFAULT_MAX_STATES: usize = 1 << 19;
+
+    /// The most memory that a search holds.
+    pub fn search_bytes(&self) -> usize {
+        self.max_states.saturating_mul(BYTES_PER_STATE)
+    }
 }
 
 /// Why a solver gave up.
@@ -38,21 +47,32 @@ pub enum Refusal {
 }
 
 /// Holds one search to its cap on states and to its caller's `stop`.
-pub(super) struct Effort<'a> {
+#[derive(Clone)]
+pub(super) struct Meter<'a> {
     states_left: usize,
-    steps: u32,
+    updates_since_poll: usize,
     stop: &'a dyn Fn() -> bool,
 }
 
-impl<'a> Effort<'a> {
+impl<'a> Meter<'a> {
     pub fn new(limits: &Limits, stop: &'a dyn Fn() -> bool) -> Self {
-        Self { states_left: limits.max_states, steps: 0, stop }
+        Self { states_left: limits.max_states, updates_since_poll: 0, stop }
     }
 
     /// Counts a few microseconds of work, at most.
     pub fn step(&mut self) -> Result<(), Refusal> {
-        self.steps = (self.steps + 1) % STEPS_PER_POLL;
-        if self.steps == 0 && (self.stop)() { Err(Refusal::Stopped) } else { Ok(()) }
+        self.update(UPDATES_PER_STEP)
+    }
+
+    /// Counts an update to each of so many words of a table.
+    #[inline]
+    pub fn update(&mut self, words: usize) -> Result<(), Refusal> {
+        self.updates_since_poll += words;
+        if self.updates_since_poll < UPDATES_PER_POLL {
+            return Ok(());
+        }
+        self.updates_since_poll = 0;
+        if (self.stop)() { Err(Refusal::Stopped) } else { Ok(()) }
     }
 
     /// Counts a state that is about to be kept.

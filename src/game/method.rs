@@ -1,67 +1,99 @@
-//! Which solver a puzzle needs, and the way in to those that take no factorization.
+//! Which solver a puzzle needs.
 
-use super::limits::Effort;
-use super::reach::Range;
+use super::limits::Meter;
+use super::reach::Dense;
 use super::report::Report;
-use super::{Details, Game, Limits, Multipliers, Puzzle, Refusal, Verdict};
-use super::{exact, reach};
+use super::rules::Choices;
+use super::{ByFactors, Details, Game, Limits, Puzzle, Refusal, Verdict, exact, reach};
 
-/// How a puzzle is solved, which tells its cost.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
-    /// `by_formula`, in bounded time: reach with no gaps in its multipliers, and an exact game
-    /// that is over.
-    Formula,
-    /// `by_factors`: an unfinished exact game with default multipliers.
-    Factors,
-    /// `by_search`: the rest. Reach with gaps is here even when over, for the sake of its bands.
-    Search,
+/// A puzzle's solver, with its inputs. The variant tells the cost.
+#[derive(Clone, Copy, Debug)]
+pub enum Method<'a> {
+    /// In bounded time: reach with dense multipliers, and an exact game that is over or is misère
+    /// play with multipliers of its own.
+    Formula(Formula<'a>),
+    /// An unfinished exact game with default multipliers.
+    Factors(ByFactors<'a>),
+    /// The rest. Reach with sparse multipliers is here even when over, for the sake of its bands.
+    Search(Search<'a>),
 }
 
 impl Puzzle {
-    /// Which solver to call.
     #[inline]
-    pub fn method(&self) -> Method {
-        match self.game {
-            Game::Reach if Range::of(&self.multipliers).is_some() => Method::Formula,
-            Game::Exact if self.is_over() => Method::Formula,
-            Game::Exact if matches!(self.multipliers, Multipliers::Default) => Method::Factors,
-            Game::Reach | Game::Exact => Method::Search,
+    pub fn method(&self) -> Method<'_> {
+        let formula = |kind| Method::Formula(Formula { puzzle: self, kind });
+        let search = |kind| Method::Search(Search { puzzle: self, kind });
+        let misere = self.rules.misere;
+        match (self.rules.game, self.rules.choices()) {
+            (Game::Exact, _) if self.is_over() => formula(FormulaKind::ExactOver),
+            (_, None) => Method::Factors(ByFactors { puzzle: self }),
+            (Game::Exact, Some(choices)) if misere => formula(FormulaKind::ExactMisere(choices)),
+            (Game::Exact, Some(choices)) => search(SearchKind::Exact(choices)),
+            (Game::Reach, Some(choices)) => match choices.sparse_members() {
+                None => formula(FormulaKind::Reach(Dense { choices, misere })),
+                Some(members) => search(SearchKind::Reach(members)),
+            },
         }
     }
 }
 
-/// Solves a puzzle whose method is [`Method::Formula`], and panics on any other.
-#[inline]
-pub fn by_formula(puzzle: &Puzzle, details: Details, limits: &Limits) -> Result<Verdict, Refusal> {
-    match (puzzle.game, Range::of(&puzzle.multipliers)) {
-        (Game::Reach, Some(range)) => range.solve(puzzle, details, limits),
-        (Game::Exact, _) if puzzle.is_over() => Ok(Report::new(details, limits).game_over(puzzle)),
-        _ => panic!("no formula solves this puzzle"),
+#[derive(Clone, Copy, Debug)]
+pub struct Formula<'a> {
+    puzzle: &'a Puzzle,
+    kind: FormulaKind<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum FormulaKind<'a> {
+    Reach(Dense<'a>),
+    ExactOver,
+    ExactMisere(Choices<'a>),
+}
+
+impl Formula<'_> {
+    #[inline]
+    pub fn solve(self, details: Details, limits: &Limits) -> Result<Verdict, Refusal> {
+        let puzzle = self.puzzle;
+        let report = || Report::new(&puzzle.rules, details, limits);
+        match self.kind {
+            FormulaKind::Reach(dense) => dense.solve(puzzle, details, limits),
+            FormulaKind::ExactOver => Ok(report().game_over(puzzle)),
+            FormulaKind::ExactMisere(choices) => exact::solve_misere(puzzle, choices, report()),
+        }
     }
 }
 
-/// Solves a puzzle whose method is [`Method::Search`] or [`Method::Formula`], and panics on one
-/// that needs factors.
-///
-/// It polls `stop` several times a millisecond, except while its table of states grows.
-pub fn by_search(
-    puzzle: &Puzzle,
-    details: Details,
-    limits: &Limits,
-    stop: &dyn Fn() -> bool,
-) -> Result<Verdict, Refusal> {
-    if puzzle.method() == Method::Formula {
-        return by_formula(puzzle, details, limits);
-    }
-    let report = Report::new(details, limits);
-    let effort = &mut Effort::new(limits, stop);
-    match (puzzle.game, &puzzle.multipliers) {
-        (Game::Reach, Multipliers::Set(set)) => reach::solve_set(puzzle, set, report, effort),
-        (Game::Exact, Multipliers::Set(set)) => exact::solve_set(puzzle, set, report, effort),
-        (Game::Exact, &Multipliers::Range { min, max }) => {
-            exact::solve_range(puzzle, min..=max, report, effort)
+#[derive(Clone, Copy, Debug)]
+pub struct Search<'a> {
+    puzzle: &'a Puzzle,
+    kind: SearchKind<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum SearchKind<'a> {
+    Reach(&'a [u64]),
+    Exact(Choices<'a>),
+}
+
+impl Search<'_> {
+    /// Polls `stop` several times a millisecond.
+    pub fn solve(
+        self,
+        details: Details,
+        limits: &Limits,
+        stop: &dyn Fn() -> bool,
+    ) -> Result<Verdict, Refusal> {
+        let puzzle = self.puzzle;
+        let report = Report::new(&puzzle.rules, details, limits);
+        let meter = &mut Meter::new(limits, stop);
+        match self.kind {
+            SearchKind::Reach(set) => reach::solve_set(puzzle, set, report, meter),
+            SearchKind::Exact(Choices { members: Some(set), .. }) => {
+                exact::solve_set(puzzle, set, report, meter)
+            }
+            SearchKind::Exact(Choices { min, max, members: None }) => {
+                exact::solve_range(puzzle, min..=max, report, meter)
+            }
         }
-        _ => panic!("this puzzle needs factors"),
     }
 }

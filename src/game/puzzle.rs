@@ -1,33 +1,12 @@
 //! A game, at some position, and what is asked about it.
 
-use std::sync::Arc;
-
+use super::Rules;
 use crate::factor::Number;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Game {
-    /// Whoever makes the position at least the target wins.
-    Reach,
-    /// Whoever makes the position exactly the target wins; passing it ties.
-    Exact,
-}
-
-/// The legal moves.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Multipliers {
-    /// 2 to 9 in reach; the target's primes in exact.
-    Default,
-    /// Both ends included, with `2 <= min <= max`.
-    Range { min: u64, max: u64 },
-    /// Ascending, distinct, at least 2 and not empty.
-    Set(Arc<[u64]>),
-}
 
 /// A game to solve. The target and the position are at least 1.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Puzzle {
-    pub game: Game,
-    pub multipliers: Multipliers,
+    pub rules: Rules,
     pub target: Number,
     pub position: Number,
 }
@@ -39,7 +18,7 @@ impl Puzzle {
     }
 }
 
-/// The parts of an [`Analysis`](super::Analysis) to fill in.
+/// The optional parts of a [`Verdict`](super::Verdict) to fill in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Details {
     pub moves: bool,
@@ -47,9 +26,12 @@ pub struct Details {
     /// In reach only.
     pub bands: bool,
     pub explanation: bool,
+    /// In reach only, and not in misère play.
+    pub grundy: bool,
 }
 
 impl Details {
+    #[inline]
     pub fn any(self) -> bool {
         self != Self::default()
     }

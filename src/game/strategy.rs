@@ -1,6 +1,6 @@
 //! Reads the best move, every move's value and the best line out of a finished search.
 
-use super::limits::Effort;
+use super::limits::Meter;
 use super::report::Report;
 use super::{Puzzle, Refusal, Value, Verdict, explain};
 use crate::factor::Number;
@@ -21,10 +21,10 @@ pub(super) trait Strategy {
     }
 
     /// The smallest move that keeps the value of an unfinished game.
-    fn best_move(&self, state: &Number, effort: &mut Effort) -> Result<u64, Refusal> {
+    fn best_move(&self, state: &Number, meter: &mut Meter) -> Result<u64, Refusal> {
         let value = self.value(state);
         for &multiplier in self.multipliers() {
-            effort.step()?;
+            meter.step()?;
             if self.move_value(state, multiplier) == value {
                 return Ok(multiplier);
             }
@@ -38,19 +38,19 @@ pub(super) trait Strategy {
         puzzle: &Puzzle,
         mut state: Number,
         mut report: Report,
-        effort: &mut Effort,
+        meter: &mut Meter,
     ) -> Result<Verdict, Refusal> {
         let value = self.value(&state);
-        let best_move = self.best_move(&state, effort)?;
+        let best_move = self.best_move(&state, meter)?;
         if report.wanted.moves {
             for &multiplier in self.multipliers() {
-                effort.step()?;
+                meter.step()?;
                 report.add_move(multiplier.into(), self.move_value(&state, multiplier))?;
             }
         }
         if report.wanted.line {
             for _ in 0..value.plies {
-                let multiplier = self.best_move(&state, effort)?;
+                let multiplier = self.best_move(&state, meter)?;
                 report.add_to_line(multiplier.into())?;
                 state = self.play(&state, multiplier).expect("a decided game ends at the target");
             }

@@ -1,10 +1,9 @@
 //! Explains the exact game with default multipliers, from no more than its verdict needed.
 
-use super::div_exact;
-use super::primes::is_probable_prime;
 use super::shape::Pile;
+use super::{div_exact, is_probable_prime};
 use crate::factor::{Kind, Number, Part};
-use crate::game::explain::{Short, immediate_win, not_a_divisor};
+use crate::game::explain::{NOBODY_HAS_TO_LAND, Short, forced_moves, last_move, not_a_divisor};
 use crate::game::{Outcome, Puzzle, Value};
 
 /// A base of the target and its pile.
@@ -21,7 +20,8 @@ pub fn by_shape(
     let bases: Vec<Base> = parts.iter().map(|part| Short(&part.base)).zip(piles).collect();
     let mut text = match best_move {
         _ if div_exact(&puzzle.target, &puzzle.position).is_none() => not_a_divisor(puzzle),
-        Some(prime) if value.plies == 1 => immediate_win(puzzle, prime),
+        Some(prime) if value.plies == 1 => last_move(puzzle, prime),
+        _ if puzzle.rules.misere => misere_reason(&bases, value),
         _ => reason(&bases, value),
     };
     if let (Outcome::Tie, Some(prime)) = (value.outcome, best_move) {
@@ -57,13 +57,20 @@ fn reason(bases: &[Base], value: Value) -> String {
     }
 }
 
-fn one_prime(prime: Short, Value { outcome, plies }: Value) -> String {
-    let (parity, winner) =
-        if outcome == Outcome::FirstPlayerWins { ("odd", "first") } else { ("even", "second") };
-    format!(
-        "The target is a power of the prime {prime}, so every move is forced. {plies} moves \
-         remain, an {parity} number, so the {winner} player makes the last one and wins."
-    )
+/// Misère play. The position divides the target, and the first move does not end the game.
+fn misere_reason(bases: &[Base], value: Value) -> String {
+    let evidence = match bases {
+        [(prime, _)] if value != Value::TIE => return one_prime(*prime, value),
+        [(composite, _)] => format!("{composite} is neither a prime nor a power of one"),
+        [(first, _), (second, _), ..] => format!("{first} and {second} are coprime factors of it"),
+        [] => unreachable!("the target of an unfinished game is above 1"),
+    };
+    format!("The target has at least two distinct primes: {evidence}. {NOBODY_HAS_TO_LAND}")
+}
+
+fn one_prime(prime: Short, value: Value) -> String {
+    let ending = forced_moves(value);
+    format!("The target is a power of the prime {prime}, so every move is forced. {ending}")
 }
 
 fn two_bases((p, p_pile): Base, (q, q_pile): Base, value: Value) -> String {

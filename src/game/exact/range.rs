@@ -1,4 +1,4 @@
-//! The exact game with a range of multipliers.
+//! Normal play of the exact game, with a range of multipliers.
 //!
 //! With three or more of them, no quotient but 1 is lost. So the first player wins at once if the
 //! quotient is a multiplier, and ties otherwise. A move loses if it leaves the opponent that win.
@@ -7,33 +7,38 @@ use std::ops::RangeInclusive;
 
 use super::{div_exact, solve_set};
 use crate::game::explain::{self, Short};
-use crate::game::limits::Effort;
+use crate::game::limits::Meter;
 use crate::game::report::Report;
 use crate::game::{Puzzle, Refusal, Run, Value, Verdict};
+
+/// Whether a range has at least three multipliers.
+pub(in crate::game) fn is_wide(min: u64, max: u64) -> bool {
+    max - min >= 2
+}
 
 pub(in crate::game) fn solve_range(
     puzzle: &Puzzle,
     range: RangeInclusive<u64>,
     mut report: Report,
-    effort: &mut Effort,
+    meter: &mut Meter,
 ) -> Result<Verdict, Refusal> {
     let (min, max) = (*range.start(), *range.end());
-    if max - min < 2 {
-        return solve_set(puzzle, &Vec::from_iter(range), report, effort);
+    if !is_wide(min, max) {
+        return solve_set(puzzle, &Vec::from_iter(range), report, meter);
     }
     let quotient = div_exact(&puzzle.target, &puzzle.position);
     let game = WideRange { min, max, quotient: quotient.as_ref().and_then(|q| q.try_into().ok()) };
 
     let (value, best_move) = game.opening();
     if report.wanted.moves {
-        game.list_moves(&mut report, effort)?;
+        game.list_moves(&mut report, meter)?;
     }
     if report.wanted.line && value != Value::TIE {
         report.add_to_line(best_move.into())?;
     }
     report.explain(|| match &quotient {
         None => explain::not_a_divisor(puzzle),
-        Some(quotient) if value != Value::TIE => explain::immediate_win(puzzle, quotient),
+        Some(quotient) if value != Value::TIE => explain::last_move(puzzle, quotient),
         Some(quotient) => format!(
             "Winning at once would take the multiplier {}, which is not from {min} to {max}. With \
              three or more consecutive multipliers there is no slower win, since some move always \
@@ -55,7 +60,7 @@ struct WideRange {
 impl WideRange {
     fn opening(&self) -> (Value, u64) {
         if let Some(winner) = self.winning_move() {
-            return (Value::decided_in(1), winner);
+            return (Value::win(1), winner);
         }
         // This is short: no 128-bit number has a hundred consecutive divisors.
         let safe = (self.min..=self.max).find(|&each| self.winning_reply(each).is_none());
@@ -87,8 +92,8 @@ impl WideRange {
         })
     }
 
-    fn list_moves(&self, report: &mut Report, effort: &mut Effort) -> Result<(), Refusal> {
-        let loss = Value::decided_in(2);
+    fn list_moves(&self, report: &mut Report, meter: &mut Meter) -> Result<(), Refusal> {
+        let loss = Value::loss(2);
         // The moves between two listed ones; an empty run if there are none.
         let ties = |above: u64, max: u64| Run {
             min: (u128::from(above) + 1).into(),
@@ -104,7 +109,7 @@ impl WideRange {
 
         let mut larger_losers = Vec::new();
         for suspect in self.suspects() {
-            effort.step()?;
+            meter.step()?;
             if let Some(partner) = self.winning_reply(suspect) {
                 list(suspect, loss)?;
                 larger_losers.extend((partner != suspect).then_some(partner));
@@ -112,7 +117,7 @@ impl WideRange {
         }
         larger_losers.into_iter().rev().try_for_each(|loser| list(loser, loss))?;
         if let Some(winner) = self.winning_move() {
-            list(winner, Value::decided_in(1))?;
+            list(winner, Value::win(1))?;
         }
         report.add_moves(ties(listed_up_to, self.max))
     }

@@ -1,15 +1,15 @@
-//! The exact game with any set of multipliers, by a search back from the target.
+//! Normal play of the exact game with any set, by a search back from the target.
 //!
 //! A player with any multiplier that does not divide the quotient can tie, so nearly every
 //! quotient is a tie. The search visits only the others. A won quotient is a lost one times a
 //! multiplier, and a lost one, other than 1, is a won one times the smallest multiplier. So each
 //! lost quotient yields one suspect for each multiplier, and they are tried in ascending order.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::div_exact;
 use crate::factor::Number;
-use crate::game::limits::Effort;
+use crate::game::limits::Meter;
 use crate::game::report::Report;
 use crate::game::strategy::Strategy;
 use crate::game::{Outcome, Puzzle, Refusal, Value, Verdict, explain};
@@ -18,11 +18,11 @@ pub(in crate::game) fn solve_set(
     puzzle: &Puzzle,
     multipliers: &[u64],
     mut report: Report,
-    effort: &mut Effort,
+    meter: &mut Meter,
 ) -> Result<Verdict, Refusal> {
     if let Some(quotient) = div_exact(&puzzle.target, &puzzle.position) {
-        let search = Search::below(&quotient, multipliers, effort)?;
-        return search.verdict(puzzle, quotient, report, effort);
+        let search = Search::below(&quotient, div_exact, multipliers, meter)?;
+        return search.verdict(puzzle, quotient, report, meter);
     }
     if report.wanted.moves {
         multipliers.iter().try_for_each(|&each| report.add_move(each.into(), Value::TIE))?;
@@ -31,36 +31,52 @@ pub(in crate::game) fn solve_set(
     Ok(report.verdict(Value::TIE, Some(multipliers[0].into())))
 }
 
-/// The value of every divisor of one quotient.
+/// The targets from 1 to `max` that do not tie from position 1, with their values.
+pub(in crate::game) fn decided_up_to(
+    max: &Number,
+    multipliers: &[u64],
+    meter: &mut Meter,
+) -> Result<BTreeMap<Number, Value>, Refusal> {
+    let div_floor: Divide = |dividend, divisor| (dividend >= divisor).then(|| dividend / divisor);
+    Ok(Search::below(max, div_floor, multipliers, meter)?.decided)
+}
+
+/// What is left of a root for further multipliers, or `None` if the divisor does not fit in it.
+type Divide = fn(&Number, &Number) -> Option<Number>;
+
+/// The value of every quotient that fits in one root.
 struct Search<'a> {
     multipliers: &'a [u64],
-    /// The plies of those that are not ties.
-    decided: HashMap<Number, u32>,
+    divide: Divide,
+    /// Those that are not ties. A hash table could not poll `stop` while it grew.
+    decided: BTreeMap<Number, Value>,
     /// Those that may yet prove lost.
     suspects: BTreeSet<Number>,
 }
 
 impl<'a> Search<'a> {
-    fn below(root: &Number, multipliers: &'a [u64], effort: &mut Effort) -> Result<Self, Refusal> {
-        let mut search = Self { multipliers, decided: HashMap::new(), suspects: BTreeSet::new() };
-        search.record_loss(Number::ONE, 0, root, effort)?;
+    fn below(
+        root: &Number,
+        divide: Divide,
+        multipliers: &'a [u64],
+        meter: &mut Meter,
+    ) -> Result<Self, Refusal> {
+        let mut search =
+            Self { multipliers, divide, decided: BTreeMap::new(), suspects: BTreeSet::new() };
+        search.record_loss(Number::ONE, 0, root, meter)?;
         while let Some(suspect) = search.suspects.pop_first() {
-            if let Some(plies) = search.plies_to_lose(&suspect, effort)? {
-                search.record_loss(suspect, plies, root, effort)?;
+            if let Some(plies) = search.plies_to_lose(&suspect, meter)? {
+                search.record_loss(suspect, plies, root, meter)?;
             }
         }
         Ok(search)
     }
 
     /// `None` if some move does not lose. Every smaller quotient already has its final value.
-    fn plies_to_lose(
-        &self,
-        quotient: &Number,
-        effort: &mut Effort,
-    ) -> Result<Option<u32>, Refusal> {
+    fn plies_to_lose(&self, quotient: &Number, meter: &mut Meter) -> Result<Option<u32>, Refusal> {
         let mut longest = 0;
         for &multiplier in self.multipliers {
-            effort.step()?;
+            meter.step()?;
             let value = self.move_value(quotient, multiplier);
             if value.outcome != Outcome::SecondPlayerWins {
                 return Ok(None);
@@ -70,32 +86,32 @@ impl<'a> Search<'a> {
         Ok(Some(longest))
     }
 
-    /// Also records the wins and the suspects that follow from it, if they divide `root`.
+    /// Also records the wins and the suspects that follow from it, if they fit in `root`.
     fn record_loss(
         &mut self,
         lost: Number,
         plies: u32,
         root: &Number,
-        effort: &mut Effort,
+        meter: &mut Meter,
     ) -> Result<(), Refusal> {
-        let cofactor = root / &lost;
+        let (cofactor, win) = (root / &lost, Value::win(plies + 1));
         for &multiplier in self.multipliers {
-            effort.step()?;
-            let Some(cofactor) = self.play(&cofactor, multiplier) else { continue };
+            meter.step()?;
+            let Some(cofactor) = (self.divide)(&cofactor, &multiplier.into()) else { continue };
             let won = &lost * multiplier;
             if let Some(known) = self.decided.get_mut(&won) {
-                *known = (plies + 1).min(*known);
+                *known = win.max(*known);
                 continue;
             }
-            if self.play(&cofactor, self.multipliers[0]).is_some() {
+            if (self.divide)(&cofactor, &self.multipliers[0].into()).is_some() {
                 let suspect = &won * self.multipliers[0];
-                effort.keep(&suspect)?;
+                meter.keep(&suspect)?;
                 self.suspects.insert(suspect);
             }
-            effort.keep(&won)?;
-            self.decided.insert(won, plies + 1);
+            meter.keep(&won)?;
+            self.decided.insert(won, win);
         }
-        self.decided.insert(lost, plies);
+        self.decided.insert(lost, Value::loss(plies));
         Ok(())
     }
 }
@@ -110,6 +126,6 @@ impl Strategy for Search<'_> {
     }
 
     fn value(&self, quotient: &Number) -> Value {
-        self.decided.get(quotient).map_or(Value::TIE, |&plies| Value::decided_in(plies))
+        self.decided.get(quotient).copied().unwrap_or(Value::TIE)
     }
 }

@@ -35,22 +35,23 @@ impl Shape {
 
     /// `missing` is the size of any one pile.
     #[inline]
-    fn value(self, missing: u32) -> Value {
+    fn value(self, missing: u32, misere: bool) -> Value {
         let decided = match self.primes {
             0 | 1 => true,
+            _ if misere => self.steps == 0,
             2 => missing.abs_diff(self.steps - missing) <= 1,
             _ => self.steps <= 1,
         };
-        if decided { Value::decided_in(self.steps) } else { Value::TIE }
+        if decided { Value::decided_in(self.steps, misere) } else { Value::TIE }
     }
 
     /// The value of taking one from a pile of `missing`.
     #[inline]
-    fn move_value(self, missing: u32) -> Value {
+    fn move_value(self, missing: u32, misere: bool) -> Value {
         if missing == 0 {
             return Value::TIE;
         }
-        Self { steps: self.steps - 1, ..self }.value(missing - 1).one_ply_earlier()
+        Self { steps: self.steps - 1, ..self }.value(missing - 1, misere).one_ply_earlier()
     }
 }
 
@@ -60,13 +61,14 @@ pub struct Bounds {
     simplest: Shape,
     richest: Shape,
     last_missing: u32,
+    misere: bool,
 }
 
 impl Bounds {
     /// Takes each base's kind and its exponent in the quotient.
     #[inline]
-    pub fn of(bases: impl Iterator<Item = (Kind, u32)>) -> Self {
-        bases.fold(Self::default(), |bounds, (kind, missing)| {
+    pub fn of(bases: impl Iterator<Item = (Kind, u32)>, misere: bool) -> Self {
+        bases.fold(Self { misere, ..Self::default() }, |bounds, (kind, missing)| {
             let (fewest, most) = match kind {
                 Kind::Prime => (1, 1),
                 Kind::Semiprime => (2, 2),
@@ -77,13 +79,14 @@ impl Bounds {
                 simplest: bounds.simplest.with(fewest, missing),
                 richest: bounds.richest.with(most, missing),
                 last_missing: missing,
+                misere,
             }
         })
     }
 
     #[inline]
     pub fn value(self) -> Option<Value> {
-        self.agreed(|shape| shape.value(self.last_missing))
+        self.agreed(|shape| shape.value(self.last_missing, self.misere))
     }
 
     #[inline]
@@ -113,16 +116,16 @@ pub struct Board<'a> {
 
 impl<'a> Board<'a> {
     #[inline]
-    pub fn new(piles: &'a [Pile], position_divides: bool) -> Self {
+    pub fn new(piles: &'a [Pile], position_divides: bool, misere: bool) -> Self {
         let bases = piles.iter().map(|pile| (pile.kind, pile.missing));
-        Self { piles, bounds: position_divides.then(|| Bounds::of(bases)) }
+        Self { piles, bounds: position_divides.then(|| Bounds::of(bases, misere)) }
     }
 
     /// The value of playing any prime of the pile's base.
     #[inline]
     pub fn move_value(&self, pile: &Pile) -> Option<Value> {
         let Some(bounds) = self.bounds else { return Some(Value::TIE) };
-        bounds.agreed(|shape| shape.move_value(pile.missing))
+        bounds.agreed(|shape| shape.move_value(pile.missing, bounds.misere))
     }
 
     #[inline]

@@ -1,7 +1,5 @@
 //! Targets and multipliers beyond the plain search.
 
-use fastrand::Rng;
-
 use super::*;
 
 /// A number of a random length, at least 2.
@@ -15,9 +13,10 @@ fn reach_agrees_with_itself_across_word_sizes() {
     for _ in 0..5000 {
         let ends = [any_size(&mut rng), rng.choice([2, 3, 9, 1 << 32, u64::MAX]).unwrap()];
         let multipliers = range(ends[0].min(ends[1]), ends[0].max(ends[1]));
-        let table = ReachTable::new(&multipliers).unwrap();
+        let rules = rules(Game::Reach, multipliers, rng.bool());
+        let table = table(&rules);
         for target in [any_size(&mut rng), u64::MAX - rng.u64(0..2)] {
-            let puzzle = new_game(Game::Reach, multipliers.clone(), target);
+            let puzzle = start(&rules, target);
             let (value, best_move) = opening(&solve(&puzzle, NO_DETAILS));
             assert_eq!(
                 (table.outcome(target), table.best_move(target)),
@@ -41,7 +40,7 @@ fn reach_is_exact_at_a_boundary_of_1200_digits() {
     let boundary = power(18, 980) * 9u8;
     for (target, expected) in [(&boundary + 1u8, (loss(1962), 2)), (boundary, (win(1961), 9))] {
         let puzzle = new_game(Game::Reach, Multipliers::Default, target);
-        let verdict = solve(&puzzle, every_detail(Game::Reach));
+        let verdict = solve(&puzzle, every_detail(&puzzle.rules));
         assert_eq!(opening(&verdict), expected);
         assert_line_plays_out(&puzzle, &verdict);
 
@@ -61,10 +60,13 @@ fn the_widest_range_has_three_runs_in_reach() {
 /// Each position's value must follow from those of the positions one move on.
 #[test]
 fn big_searches_are_consistent_from_move_to_move() {
-    let many: Vec<u64> = (1..=1024).map(|each| 3 * each).collect();
+    let many: Vec<u64> = (1..=1024).map(|each| 3 * each).chain([10_000]).collect();
     let puzzles = [
         new_game(Game::Reach, set(&[2, 9]), mersenne(1000)),
         new_game(Game::Reach, set(&[3, 1000, u64::MAX]), mersenne(400)),
+        misere(new_game(Game::Reach, set(&[2, 9]), mersenne(1000))),
+        misere(new_game(Game::Reach, Multipliers::Default, mersenne(4096))),
+        new_game(Game::Reach, set(&[2, 3, 5, 7]), mersenne(4096)),
         new_game(Game::Reach, set(&many), mersenne(200)),
         new_game(Game::Exact, set(&[2, 3, 5, 6, 10, 15]), power(30, 800) * 5u8),
     ];
@@ -85,6 +87,7 @@ fn a_game_may_be_4095_plies_deep() {
             let verdict = solve(&puzzle, LINE);
             assert_eq!(opening(&verdict), (win(4095), 2));
             assert_line_plays_out(&puzzle, &verdict);
+            assert_eq!(opening(&solve(&misere(puzzle), LINE)), (loss(4095), 2));
         }
     }
 }

@@ -12,7 +12,7 @@ fn exact(target: u64) -> Puzzle {
 
 #[test]
 fn reach_from_position_one() {
-    let table = ReachTable::new(&Multipliers::Default).unwrap();
+    let table = table(&reach(1).rules);
     let answers = [
         (1, loss(0)),
         (9, win(1)),
@@ -44,7 +44,37 @@ fn a_set_with_gaps_is_not_its_range() {
     let outcome = |puzzle| solve(&puzzle, NO_DETAILS).value.outcome;
     let differs = |&n: &u64| outcome(new_game(Game::Reach, set(&[2, 9]), n)) != outcome(reach(n));
     assert_eq!((1..100).find(differs), Some(37));
-    assert!(ReachTable::new(&set(&[2, 9])).is_none());
+
+    let (dense, sparse) = (reach(5), new_game(Game::Reach, set(&[2, 9]), 5u8));
+    assert!(matches!(sparse.rules.batch_method(), BatchMethod::Search));
+    assert_eq!([&dense, &sparse].map(|each| solve(each, GRUNDY).grundy), [Some(3), Some(1)]);
+    assert_eq!([dense, sparse].map(|each| solve(&misere(each), LINE).value), [win(2), loss(3)]);
+}
+
+#[test]
+fn misere_reach_and_grundy_values_from_position_one() {
+    let answers = [
+        (1, win(0), 0, 0),
+        (2, loss(1), 2, 1),
+        (3, win(2), 2, 2), // The first player wins this in normal play too.
+        (18, win(2), 9, 0),
+        (19, loss(3), 2, 1),
+        (37, win(4), 2, 2),
+        (162, win(4), 5, 4),
+        (163, win(4), 5, 0),
+        (1000, win(6), 2, 2),
+        (34012226, loss(13), 2, 1),
+    ];
+    for (target, value, best_move, grundy) in answers {
+        assert_eq!(opening(&solve(&misere(reach(target)), NO_DETAILS)), (value, best_move));
+        assert_eq!(solve(&reach(target), GRUNDY).grundy, Some(grundy), "{target}");
+    }
+}
+
+#[test]
+fn only_normal_play_of_reach_has_a_grundy_value() {
+    assert_eq!(solve(&misere(reach(10)), GRUNDY).grundy, None);
+    assert_eq!(solve(&exact(10), GRUNDY).grundy, None);
 }
 
 #[test]
@@ -76,32 +106,36 @@ fn a_tie_can_be_thrown_away() {
 fn the_most_primes_that_fit_64_bits() {
     let primorial = 614889782588491410;
     let parts = trial_division(primorial);
-    assert_eq!(exact_opening(primorial, primorial / 6, parts.into_iter()), Some((TIE, 5)));
+    assert_eq!(NORMAL.opening(primorial, primorial / 6, parts.into_iter()), Some((TIE, 5)));
 }
 
 #[test]
 fn each_puzzle_has_its_method() {
     let methods = [
-        (reach(10), Method::Formula),
-        (new_game(Game::Reach, range(2, u64::MAX), 10u8), Method::Formula),
-        (new_game(Game::Reach, set(&[3, 4, 5]), 10u8), Method::Formula),
-        (new_game(Game::Reach, set(&[3, 5]), 10u8), Method::Search),
-        (new_game(Game::Reach, set(&[3, 5]), 1u8), Method::Search),
-        (exact(10), Method::Factors),
-        (at(10u8, exact(10)), Method::Formula),
-        (new_game(Game::Exact, range(2, 9), 10u8), Method::Search),
-        (new_game(Game::Exact, range(2, 9), 1u8), Method::Formula),
+        (reach(10), "formula"),
+        (misere(reach(10)), "formula"),
+        (new_game(Game::Reach, range(2, u64::MAX), 10u8), "formula"),
+        (new_game(Game::Reach, set(&[2, 3, 5, 7]), 10u8), "formula"),
+        (new_game(Game::Reach, set(&[3, 9]), 10u8), "formula"),
+        (new_game(Game::Reach, set(&[1 << 32, u64::MAX]), 10u8), "formula"),
+        (new_game(Game::Reach, set(&[3, 10]), 10u8), "search"),
+        (new_game(Game::Reach, set(&[3, 10]), 1u8), "search"),
+        (exact(10), "factors"),
+        (misere(exact(10)), "factors"),
+        (at(10u8, exact(10)), "formula"),
+        (new_game(Game::Exact, set(&[2, 3, 5, 7]), 10u8), "search"),
+        (new_game(Game::Exact, range(2, 9), 10u8), "search"),
+        (new_game(Game::Exact, range(2, 9), 1u8), "formula"),
+        (misere(new_game(Game::Exact, range(2, 9), 10u8)), "formula"),
     ];
-    for (puzzle, method) in methods {
-        assert_eq!(puzzle.method(), method, "{puzzle:?}");
+    for (puzzle, expected) in methods {
+        let method = match puzzle.method() {
+            Method::Formula(_) => "formula",
+            Method::Factors(_) => "factors",
+            Method::Search(_) => "search",
+        };
+        assert_eq!(method, expected, "{puzzle:?}");
     }
-}
-
-#[test]
-fn the_search_hands_a_finished_game_to_the_formula() {
-    let puzzle = new_game(Game::Exact, set(&[2, 9]), 1u8);
-    let verdict = by_search(&puzzle, NO_DETAILS, &ROOMY, &|| false).unwrap();
-    assert_eq!(verdict, Verdict { game_over: true, ..Verdict::plain(loss(0), None) });
 }
 
 #[test]
@@ -122,6 +156,13 @@ fn explanations_give_the_reason_with_the_numbers() {
         (new_game(Game::Exact, range(2, 9), 12u8), "multiplier 12, which is not from 2 to 9"),
         (new_game(Game::Exact, set(&[2, 5]), 4u8), "makes 5, which does not divide"),
         (new_game(Game::Reach, set(&[2, 9]), 36u8), "takes the position from 1 to 2"),
+        (misere(reach(1)), "the player to move has won"),
+        (misere(reach(2)), "whoever reaches the target loses. The first player has no move"),
+        (misere(reach(18)), "band 9 to 17 loses at once"),
+        (misere(reach(1000)), "by 2 and 9 in turn"),
+        (misere(exact(27)), "the first player makes the last one and loses"),
+        (at(3u8, misere(exact(6))), "Nobody ever has to play it, so the game is a tie. Playing 3"),
+        (misere(new_game(Game::Exact, set(&[4]), 8u8)), "passes the target without landing"),
     ];
     for (puzzle, reason) in reasons {
         let explanation = analyse(&puzzle, EXPLANATION).explanation;

@@ -1,7 +1,6 @@
 //! Verdicts from partial factorizations.
 
 use dashu_int::ops::Gcd;
-use fastrand::Rng;
 
 use super::*;
 use crate::factor::Kind::{Composite, Prime, Semiprime, Untested};
@@ -75,11 +74,12 @@ fn random_position(parts: &[Part<Number>], rng: &mut Rng) -> Number {
 /// Calls `check` with an unfinished game, a partial factorization and the complete one.
 fn for_random_games(mut check: impl FnMut(&Puzzle, &[Part<Number>], &[Part<Number>])) {
     let mut rng = Rng::with_seed(3);
-    for _ in 0..20_000 {
+    for _ in 0..30_000 {
         let complete = random_factorization(&mut rng);
         let partial = blur(&complete, &mut rng);
         let puzzle = at(random_position(&partial, &mut rng), exact(&complete));
-        if puzzle.method() == Method::Factors {
+        let puzzle = if rng.u8(0..3) == 0 { misere(puzzle) } else { puzzle };
+        if matches!(puzzle.method(), Method::Factors(_)) {
             check(&puzzle, &partial, &complete);
         }
     }
@@ -139,9 +139,11 @@ fn the_64_bit_paths_settle_what_the_general_one_does() {
             progress => Some(opening(&settled(progress))),
         };
         let position = u64::try_from(&puzzle.position).unwrap();
-        assert_eq!(exact_opening(target, position, parts.clone()), expected);
-        if let Some(outcome) = exact_outcome(parts) {
-            assert_eq!(outcome, settled(Ok(progress(complete, NO_DETAILS))).value.outcome);
+        let primes = prime_rules(&puzzle.rules);
+        assert_eq!(primes.opening(target, position, parts.clone()), expected);
+        if let Some(outcome) = primes.outcome(parts) {
+            let progress = by_factors(&at(1u8, puzzle.clone()), NO_DETAILS, complete, &ROOMY);
+            assert_eq!(outcome, settled(progress).value.outcome);
         }
     });
 }
@@ -149,7 +151,7 @@ fn the_64_bit_paths_settle_what_the_general_one_does() {
 #[test]
 fn the_shape_alone_settles_most_outcomes() {
     let outcome = |parts: &[(u32, Kind)]| {
-        exact_outcome(parts.iter().map(|&(exponent, kind)| Part { base: 0, exponent, kind }))
+        NORMAL.outcome(parts.iter().map(|&(exponent, kind)| Part { base: 0, exponent, kind }))
     };
     assert_eq!(outcome(&[]), Some(Outcome::SecondPlayerWins));
     assert_eq!(outcome(&[(1, Untested); 3]), Some(Outcome::Tie));
@@ -158,6 +160,17 @@ fn the_shape_alone_settles_most_outcomes() {
     assert_eq!(outcome(&[(2, Semiprime)]), Some(Outcome::SecondPlayerWins));
     assert_eq!(outcome(&[(2, Prime), (1, Untested)]), None);
     assert_eq!(outcome(&[(1, Composite)]), None);
+}
+
+#[test]
+fn misere_play_needs_only_to_know_that_the_target_is_no_prime_power() {
+    let progress = |parts: &[_]| by_factors(&misere(exact(parts)), NO_DETAILS, parts, &ROOMY);
+    let modulus = mersenne(521) * mersenne(607);
+    let parts = [part(2u8, 1, Prime), part(modulus.clone(), 1, Untested)];
+    assert_eq!(opening(&settled(progress(&parts))), (TIE, 2));
+    assert_eq!(progress(&parts[1..]), Ok(Progress::Open));
+    let tie = Progress::AllButBestMove(Verdict::plain(TIE, None));
+    assert_eq!(progress(&[part(modulus, 1, Composite)]), Ok(tie));
 }
 
 #[test]

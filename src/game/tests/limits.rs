@@ -33,7 +33,8 @@ fn a_search_stops_at_the_first_poll_that_says_so() {
     for puzzle in long_searches().into_iter().chain([endless_scan]) {
         let polls = Cell::new(0);
         let stop = || polls.replace(polls.get() + 1) == 2;
-        assert_eq!(by_search(&puzzle, MOVES, &ROOMY, &stop), Err(Refusal::Stopped));
+        let Method::Search(search) = puzzle.method() else { panic!("{puzzle:?}") };
+        assert_eq!(search.solve(MOVES, &ROOMY, &stop), Err(Refusal::Stopped));
         assert_eq!(polls.get(), 3);
     }
 }
@@ -48,7 +49,7 @@ fn details_are_refused_only_if_their_digits_do_not_fit() {
         new_game(Game::Exact, set(&[2, 3]), power(6, 50)),
     ];
     for puzzle in puzzles {
-        let details = every_detail(puzzle.game);
+        let details = every_detail(&puzzle.rules);
         let Analysis { moves, line, bands, .. } = analyse(&puzzle, details);
         let ends = moves.iter().chain(&bands).flat_map(|run| [&run.min, &run.max]);
         let digits = ends.chain(&line).map(|number| number.to_string().len()).sum();

@@ -6,16 +6,25 @@ mod lazy;
 mod limits;
 mod oracle;
 mod small;
+mod surveys;
+
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
 
 use super::*;
 use crate::factor::{Kind, Number, Part};
 
 const ROOMY: Limits = Limits { max_states: Limits::DEFAULT_MAX_STATES, max_bytes: 4 << 20 };
-const NO_DETAILS: Details = Details { moves: false, line: false, bands: false, explanation: false };
+const NO_DETAILS: Details =
+    Details { moves: false, line: false, bands: false, explanation: false, grundy: false };
 const MOVES: Details = Details { moves: true, ..NO_DETAILS };
 const LINE: Details = Details { line: true, ..NO_DETAILS };
 const BANDS: Details = Details { bands: true, ..NO_DETAILS };
 const EXPLANATION: Details = Details { explanation: true, ..NO_DETAILS };
+const GRUNDY: Details = Details { grundy: true, ..NO_DETAILS };
+
+const NORMAL: PrimeRules = PrimeRules { misere: false };
 
 const TIE: Value = Value { outcome: Outcome::Tie, plies: 0 };
 
@@ -27,8 +36,9 @@ fn loss(plies: u32) -> Value {
     Value { outcome: Outcome::SecondPlayerWins, plies }
 }
 
-fn every_detail(game: Game) -> Details {
-    Details { moves: true, line: true, bands: game == Game::Reach, explanation: true }
+fn every_detail(rules: &Rules) -> Details {
+    let bands = rules.game == Game::Reach;
+    Details { moves: true, line: true, bands, explanation: true, grundy: bands && !rules.misere }
 }
 
 fn range(min: u64, max: u64) -> Multipliers {
@@ -59,9 +69,66 @@ fn product(parts: &[Part<Number>]) -> Number {
     parts.iter().map(|part| part.base.pow(part.exponent as usize)).product()
 }
 
+fn rules(game: Game, multipliers: Multipliers, misere: bool) -> Rules {
+    Rules { game, multipliers, misere }
+}
+
 /// A game at position 1.
+fn start(rules: &Rules, target: impl Into<Number>) -> Puzzle {
+    Puzzle { rules: rules.clone(), target: target.into(), position: Number::ONE }
+}
+
+/// Normal play, at position 1.
 fn new_game(game: Game, multipliers: Multipliers, target: impl Into<Number>) -> Puzzle {
-    Puzzle { game, multipliers, target: target.into(), position: Number::ONE }
+    start(&rules(game, multipliers, false), target)
+}
+
+fn misere(puzzle: Puzzle) -> Puzzle {
+    Puzzle { rules: Rules { misere: true, ..puzzle.rules }, ..puzzle }
+}
+
+/// Ranges, and sets both dense and sparse.
+fn random_rules(rng: &mut Rng) -> Rules {
+    let largest = rng.choice([6, 12, 40, 300]).unwrap();
+    let min = rng.u64(2..=largest);
+    let multipliers = match rng.u8(0..7) {
+        0 => Multipliers::Default,
+        1 => range(min, min + rng.u64(0..4)),
+        2 => range(min, min + rng.u64(0..largest)),
+        3 => {
+            let mut values = vec![rng.u64(2..5)];
+            for last in 0..rng.usize(1..5) {
+                let widest = values[last] * values[0];
+                values.push(widest.min(rng.u64(values[last] + 1..widest + 3)));
+            }
+            set(&values)
+        }
+        _ => {
+            let values: BTreeSet<_> = (0..rng.u8(1..7)).map(|_| rng.u64(2..=largest)).collect();
+            set(&Vec::from_iter(values))
+        }
+    };
+    rules(rng.choice([Game::Reach, Game::Exact]).unwrap(), multipliers, rng.bool())
+}
+
+fn table(rules: &Rules) -> ReachTable {
+    let BatchMethod::Table(table) = rules.batch_method() else { panic!("no table: {rules:?}") };
+    table
+}
+
+fn prime_rules(rules: &Rules) -> PrimeRules {
+    let BatchMethod::Factors(primes) = rules.batch_method() else { panic!("{rules:?}") };
+    primes
+}
+
+fn by_factors(
+    puzzle: &Puzzle,
+    details: Details,
+    parts: &[Part<Number>],
+    limits: &Limits,
+) -> Result<Progress, Refusal> {
+    let Method::Factors(solver) = puzzle.method() else { panic!("needs no factors: {puzzle:?}") };
+    solver.solve(details, parts, limits)
 }
 
 fn at(position: impl Into<Number>, puzzle: Puzzle) -> Puzzle {
@@ -97,11 +164,11 @@ fn settled(progress: Result<Progress, Refusal>) -> Verdict {
 /// Calls whichever solver the puzzle needs. A target that needs factors must have small ones.
 fn try_solve(puzzle: &Puzzle, details: Details, limits: &Limits) -> Result<Verdict, Refusal> {
     match puzzle.method() {
-        Method::Formula => by_formula(puzzle, details, limits),
-        Method::Search => by_search(puzzle, details, limits, &|| false),
-        Method::Factors => {
+        Method::Formula(formula) => formula.solve(details, limits),
+        Method::Search(search) => search.solve(details, limits, &|| false),
+        Method::Factors(solver) => {
             let parts = widen(&trial_division(u64::try_from(&puzzle.target).unwrap()));
-            by_factors(puzzle, details, &parts, limits).map(|progress| settled(Ok(progress)))
+            solver.solve(details, &parts, limits).map(|progress| settled(Ok(progress)))
         }
     }
 }
@@ -132,7 +199,7 @@ fn assert_line_plays_out(puzzle: &Puzzle, verdict: &Verdict) {
         assert!(position < puzzle.target, "{puzzle:?}");
         position *= multiplier;
     }
-    match puzzle.game {
+    match puzzle.rules.game {
         Game::Reach => assert!(position >= puzzle.target, "{puzzle:?}"),
         Game::Exact => assert_eq!(position, puzzle.target, "{puzzle:?}"),
     }

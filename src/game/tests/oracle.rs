@@ -4,6 +4,7 @@ use super::*;
 
 pub struct Oracle {
     game: Game,
+    misere: bool,
     target: u64,
     multipliers: Vec<u64>,
     /// The value and the best move at each position below the target.
@@ -11,8 +12,9 @@ pub struct Oracle {
 }
 
 impl Oracle {
-    pub fn new(game: Game, multipliers: &Multipliers, target: u64) -> Self {
-        let multipliers = match (multipliers, game) {
+    pub fn new(rules: &Rules, target: u64) -> Self {
+        let Rules { game, misere, .. } = *rules;
+        let multipliers = match (&rules.multipliers, game) {
             (Multipliers::Default, Game::Reach) => (2..=9).collect(),
             (Multipliers::Default, Game::Exact) => {
                 trial_division(target).iter().map(|part| part.base).collect()
@@ -21,7 +23,7 @@ impl Oracle {
             (Multipliers::Set(set), _) => set.to_vec(),
         };
         let mut oracle =
-            Self { game, target, multipliers, openings: vec![(TIE, 0); target as usize] };
+            Self { game, misere, target, multipliers, openings: vec![(TIE, 0); target as usize] };
         for position in (1..target).rev() {
             let best = oracle.moves(position).min_by_key(|&(value, _)| regret(value));
             oracle.openings[position as usize] = best.unwrap();
@@ -34,8 +36,21 @@ impl Oracle {
         match self.openings.get(position as usize) {
             Some(&opening) => opening,
             None if self.game == Game::Exact && position > self.target => (TIE, 0),
+            None if self.misere => (win(0), 0),
             None => (loss(0), 0),
         }
+    }
+
+    /// The Grundy value of each position below the target, in normal play of reach.
+    pub fn grundy_values(&self) -> Vec<u32> {
+        let mut values = vec![0; self.target as usize];
+        for position in (1..values.len()).rev() {
+            let after =
+                |&multiplier: &u64| *values.get(position * multiplier as usize).unwrap_or(&0);
+            let is_reached = |value: &u32| self.multipliers.iter().any(|m| after(m) == *value);
+            values[position] = (0..).find(|value| !is_reached(value)).unwrap();
+        }
+        values
     }
 
     /// Every detail but the explanation.
