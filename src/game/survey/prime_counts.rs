@@ -25,10 +25,12 @@ pub struct PrimeCounts {
 }
 
 impl PrimeCounts {
-    /// An estimate of the time that [`new`](Self::new) takes.
+    /// An estimate of the time that [`new`](Self::new) takes, fitted on a Zen 3 core.
     pub fn cost(max: u64) -> Duration {
-        const SECONDS_PER_UNIT: f64 = 0.4e-9;
-        Duration::from_secs_f64((max as f64).powf(0.75) * SECONDS_PER_UNIT)
+        const NANOS_PER_UPDATE: f64 = 0.7;
+        const NANOS_PER_ENTRY: f64 = 100.0;
+        let (updates, entries) = ((max as f64).powf(0.75), (max as f64).sqrt());
+        Duration::from_nanos((updates * NANOS_PER_UPDATE + entries * NANOS_PER_ENTRY) as u64)
     }
 
     pub fn bytes(max: u64) -> usize {
