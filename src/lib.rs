@@ -47,10 +47,11 @@ pub use grpc::{Solver, endpoint};
 pub mod proto {
     pub use crate::grpc::wire::proto::solver_service_client::SolverServiceClient;
     pub use crate::grpc::wire::proto::{
-        BatchSolveRequest, BatchSolveResponse, Details, Error, Factorization, Game,
-        GetStatsRequest, GetStatsResponse, MultiplierRange, MultiplierSet, Outcome, PrimePower,
-        Query, Run, SolveRequest, SolveResponse, SolveStreamRequest, SolveStreamResponse, Source,
-        Verdict, batch_solve_request, query, solve_stream_response,
+        BatchSolveRequest, BatchSolveResponse, Details, Error, FactorRequest, FactorResponse,
+        Factorization, Game, GetStatsRequest, GetStatsResponse, MultiplierRange, MultiplierSet,
+        Outcome, PrimePower, Query, Run, SolveRequest, SolveResponse, SolveStreamRequest,
+        SolveStreamResponse, Source, SurveyRequest, SurveyResponse, Verdict, batch_solve_request,
+        query, solve_stream_response, survey_request,
     };
 }
 
@@ -61,7 +62,10 @@ pub mod internals {
     pub use crate::cli::{fuzzed::*, main};
     pub use crate::engine::Reason;
     pub use crate::factor::*;
-    pub use crate::game::{Limits, Method, Outcome, by_search, exact_outcome};
+    pub use crate::game::{
+        BatchMethod, Game, Limits, Method, Multipliers, Outcome, PrimeRules, Rules, Search,
+        SurveyFormula,
+    };
     pub use crate::grpc::wire::proto::solver_service_server;
     pub use crate::grpc::wire::{RequestLimits, parse_number};
     pub use crate::grpc::{CONNECTION_WINDOW, STREAM_WINDOW};

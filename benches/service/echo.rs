@@ -9,9 +9,9 @@ use futures_util::{StreamExt, TryStreamExt};
 use mulgame::internals::solver_service_server::{SolverService, SolverServiceServer};
 use mulgame::internals::{CONNECTION_WINDOW, STREAM_WINDOW};
 use mulgame::proto::{
-    BatchSolveRequest, BatchSolveResponse, GetStatsRequest, GetStatsResponse, Outcome,
-    SolveRequest, SolveResponse, SolveStreamRequest, SolveStreamResponse, Source, Verdict,
-    solve_stream_response,
+    BatchSolveRequest, BatchSolveResponse, FactorRequest, FactorResponse, GetStatsRequest,
+    GetStatsResponse, Outcome, SolveRequest, SolveResponse, SolveStreamRequest,
+    SolveStreamResponse, Source, SurveyRequest, SurveyResponse, Verdict, solve_stream_response,
 };
 use tonic::transport::server::{Server, TcpIncoming};
 use tonic::{Request, Response, Result, Streaming};
@@ -100,6 +100,14 @@ impl SolverService for Constant {
     ) -> Result<Response<BatchSolveResponse>> {
         let outcomes = vec![OUTCOME.into(); request.get_ref().targets.len()];
         Ok(Response::new(BatchSolveResponse { outcomes, ..BatchSolveResponse::default() }))
+    }
+
+    async fn survey(&self, _: Request<SurveyRequest>) -> Result<Response<SurveyResponse>> {
+        Ok(Response::new(SurveyResponse::default()))
+    }
+
+    async fn factor(&self, _: Request<FactorRequest>) -> Result<Response<FactorResponse>> {
+        Ok(Response::new(FactorResponse::default()))
     }
 
     async fn get_stats(&self, _: Request<GetStatsRequest>) -> Result<Response<GetStatsResponse>> {

@@ -88,9 +88,11 @@ impl Visit<'_> {
     /// Sends all the cases, checks the first `read` responses, and returns the rest.
     async fn stream(&mut self, cases: &[Case], read: usize) -> Streaming<SolveStreamResponse> {
         let queries: Vec<_> = cases.iter().map(|case| case.query.clone()).collect();
-        let requests = stream::iter(queries)
-            .enumerate()
-            .map(|(index, query)| SolveStreamRequest { query: Some(query), id: index.to_string() });
+        let requests = stream::iter(queries).enumerate().map(|(index, query)| SolveStreamRequest {
+            query: Some(query),
+            id: index.to_string(),
+            any_order: false,
+        });
         let mut responses = self.client.solve_stream(requests).await.unwrap().into_inner();
         for (index, case) in cases[..read].iter().enumerate() {
             let response = responses.message().await.unwrap().expect("the stream ended early");

@@ -9,7 +9,7 @@ use moka::ops::compute::{CompResult, Op};
 use moka::policy::EvictionPolicy;
 
 use super::doorkeeper::Doorkeeper;
-use crate::factor::{Factorization, Number, WordFactors};
+use crate::factor::{Factorization, Number, Splitter, WordFactors};
 
 /// What moka and the allocator add to each entry, from the resident memory of a full cache.
 const ENTRY_OVERHEAD: usize = 350;
@@ -21,10 +21,17 @@ const FLOOD: usize = 16;
 /// of entries worth microseconds would push out those worth minutes.
 pub struct Cache {
     words: Shelf<u64, WordFactors>,
-    big: Shelf<Number, Arc<Factorization>>,
+    big: Shelf<Number, BigEntry>,
     doorkeeper: Doorkeeper,
     hits: AtomicU64,
     misses: AtomicU64,
+}
+
+#[derive(Clone)]
+struct BigEntry {
+    known: Arc<Factorization>,
+    /// Unfinished work that nobody is waiting for, such as a sieve's relations.
+    paused: Option<Arc<Splitter>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -46,8 +53,9 @@ impl Cache {
             }),
             // TinyLFU turns new entries away when it is full, and these are too costly to lose.
             // The target counts twice, being the key as well.
-            big: Shelf::new(big_share, EvictionPolicy::lru(), |known| {
-                known.bytes() + size_of_val(known.target().as_words())
+            big: Shelf::new(big_share, EvictionPolicy::lru(), |BigEntry { known, paused }| {
+                let paused = paused.as_deref().map_or(0, Splitter::bytes);
+                known.bytes() + size_of_val(known.target().as_words()) + paused
             }),
             doorkeeper: Doorkeeper::new(),
             hits: AtomicU64::new(0),
@@ -60,7 +68,7 @@ impl Cache {
     }
 
     pub fn big(&self, target: &Number) -> Option<Arc<Factorization>> {
-        self.big.entries.get(target)
+        self.big.entries.get(target).map(|entry| entry.known)
     }
 
     /// A flood into a full cache gets in only with the targets that it repeats.
@@ -76,8 +84,46 @@ impl Cache {
     }
 
     pub fn remember_big(&self, known: &Factorization) {
-        let fresh = || Arc::new(known.clone());
-        self.big.refine(known.target().clone(), fresh, |held| Arc::make_mut(held).merge(known));
+        self.update_big(known, None, |entry| {
+            let is_new = Arc::make_mut(&mut entry.known).merge(known);
+            entry.paused.take_if(|_| entry.known.is_complete());
+            is_new
+        });
+    }
+
+    /// Whether unfinished work of this size would leave room for other targets.
+    pub fn can_keep(&self, work: &Splitter) -> bool {
+        work.bytes() as u64 <= self.big.max_bytes / 4 * 3
+    }
+
+    /// Keeps the unfinished work on a target for a retry, if it fits.
+    pub fn keep_work(&self, known: &Factorization, work: Arc<Splitter>) {
+        if self.can_keep(&work) {
+            self.update_big(known, Some(Arc::clone(&work)), |entry| {
+                entry.paused = Some(work);
+                true
+            });
+        }
+    }
+
+    /// Removes the unfinished work on a target, since it grows while it goes on.
+    pub fn take_work(&self, known: &Factorization) -> Option<Arc<Splitter>> {
+        let mut work = None;
+        self.update_big(known, None, |entry| {
+            work = entry.paused.take();
+            work.is_some()
+        });
+        work
+    }
+
+    fn update_big(
+        &self,
+        known: &Factorization,
+        paused: Option<Arc<Splitter>>,
+        update: impl FnOnce(&mut BigEntry) -> bool,
+    ) {
+        let fresh = || BigEntry { known: Arc::new(known.clone()), paused };
+        self.big.refine(known.target().clone(), fresh, update);
     }
 
     /// Only the engine knows whether an entry settled its question, which is what makes a hit.

@@ -5,4 +5,4 @@ mod memory;
 mod store;
 
 pub use memory::{Cache, CacheStats};
-pub use store::{Claim, Lease, Location, Record, Store, StoreStats};
+pub use store::{Claim, Lease, Location, Store, StoreStats};

@@ -34,7 +34,7 @@ impl Backend {
         requests: impl Stream<Item = SolveStreamRequest> + Send + Unpin + 'static,
     ) -> Result<Responses, Status> {
         match self {
-            Self::Local(solver) => Ok(solver.answer_stream(requests.map(Ok)).boxed()),
+            Self::Local(solver) => Ok(solver.local().solve_stream(requests.map(Ok)).boxed()),
             Self::Remote(_, client) => {
                 Ok(client.clone().solve_stream(requests).await?.into_inner().boxed())
             }

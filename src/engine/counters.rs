@@ -5,7 +5,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use strum::{EnumCount, IntoEnumIterator};
 
-use super::{Batch, BatchAnswer, Reason, Source};
+use super::batch::BatchAnswer;
+use super::error::Reason;
+use super::query::Source;
 use crate::game::{Game, Outcome};
 
 const GAMES: [Game; 2] = [Game::Reach, Game::Exact];
@@ -59,16 +61,23 @@ impl Tally {
         }
     }
 
-    pub fn batch(&mut self, batch: &Batch, answer: &BatchAnswer) {
-        let source = if batch.needs_factors() { Source::Computed } else { Source::NotNeeded };
+    pub fn batch(&mut self, answer: &BatchAnswer) {
         // A pass for each outcome is vectorised, and so faster than one that counts them all.
         for outcome in OUTCOMES {
             let all = answer.outcomes.iter().map(|&it| u32::from(it == Some(outcome))).sum::<u32>();
-            let cached = answer.cached.iter().filter(|&&it| it == outcome).count() as u64;
-            self.verdicts[slot(batch.game, outcome, source)] += u64::from(all) - cached;
-            self.verdicts[slot(batch.game, outcome, Source::Cache)] += cached;
+            let hits = answer.cache_hits[outcome as usize];
+            self.verdicts[slot(answer.game, outcome, answer.source)] += u64::from(all) - hits;
+            self.verdicts[slot(answer.game, outcome, Source::Cache)] += hits;
         }
-        answer.errors.iter().for_each(|(_, error)| self.error(error.reason));
+        self.errors(answer.failures.iter().map(|(_, failure)| failure.reason()));
+    }
+
+    pub fn errors(&mut self, reasons: impl Iterator<Item = Reason>) {
+        let mut counts = [0; Reason::COUNT];
+        reasons.for_each(|reason| counts[reason as usize] += 1);
+        for (counter, count) in self.counters.errors.iter().zip(counts).filter(|it| it.1 > 0) {
+            counter.fetch_add(count, Relaxed);
+        }
     }
 
     pub fn error(&mut self, reason: Reason) {

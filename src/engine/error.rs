@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::game::{Limits, Refusal};
+
 /// A stable name for callers to branch on. `docs/api.md` lists each with its status code.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, strum::EnumCount, strum::EnumIter, strum::IntoStaticStr,
@@ -20,6 +22,7 @@ pub enum Reason {
     QueueFull,
     TooManyStates,
     ResponseTooLarge,
+    TooMuchBuffered,
     Internal,
 }
 
@@ -46,6 +49,19 @@ impl Error {
     /// The panic hook has already logged the cause.
     pub fn panicked() -> Self {
         Reason::Internal.because("the solver failed on this query; the server's log has the cause")
+    }
+
+    /// Says why a solver gave up.
+    pub(super) fn refused(refusal: Refusal, limits: &Limits) -> Self {
+        match refusal {
+            Refusal::TooLarge => Self::response_too_large(limits.max_bytes),
+            Refusal::TooManyStates => Reason::TooManyStates.because(format_args!(
+                "the search needs more than {} states (--max-states); \
+                 use fewer multipliers or a smaller target",
+                limits.max_states
+            )),
+            Refusal::Stopped => Reason::BudgetExhausted.because("the search was stopped"),
+        }
     }
 
     pub fn response_too_large(max_bytes: usize) -> Self {

@@ -1,12 +1,10 @@
-//! What the engine is asked, and what it answers.
+//! What the engine is asked about one game, and what it answers.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::BoxFuture;
-
-use super::Error;
 use crate::factor::{Factorization, Number};
-use crate::game::{Details, Game, Method, Puzzle, Verdict};
+use crate::game::{Details, Game, Puzzle, Verdict};
 
 #[derive(Clone, Debug)]
 pub struct Query {
@@ -19,32 +17,13 @@ pub struct Query {
     pub budget: Option<Duration>,
 }
 
-impl Query {
-    #[inline]
-    pub(super) fn needs_factors(&self) -> bool {
-        self.wants_factorization || matches!(self.puzzle.method(), Method::Factors)
-    }
-
-    #[inline]
-    pub(super) fn word_target(&self) -> Option<u64> {
-        u64::try_from(&self.puzzle.target).ok()
-    }
-
-    /// The position, if it fits 64 bits and the verdict depends on the target's factors.
-    #[inline]
-    pub(super) fn word_position(&self) -> Option<u64> {
-        let position = u64::try_from(&self.puzzle.position).ok()?;
-        matches!(self.puzzle.method(), Method::Factors).then_some(position)
-    }
-}
-
 #[derive(Clone, Debug)]
 pub struct Answer {
     pub game: Game,
     pub verdict: Verdict,
     pub source: Source,
     /// If it was asked for. Partial if the budget ran out.
-    pub factorization: Option<Box<Factorization>>,
+    pub factorization: Option<Arc<Factorization>>,
 }
 
 impl Answer {
@@ -55,7 +34,8 @@ impl Answer {
 
     #[inline]
     pub(super) fn without_factors(query: &Query, verdict: Verdict) -> Self {
-        Self { game: query.puzzle.game, verdict, source: Source::NotNeeded, factorization: None }
+        let game = query.puzzle.rules.game;
+        Self { game, verdict, source: Source::NotNeeded, factorization: None }
     }
 }
 
@@ -69,20 +49,4 @@ pub enum Source {
     Computed,
     Cache,
     Store,
-}
-
-/// The engine's reply to one query of a chunk, so that a slow query holds up no quick one.
-pub enum Reply {
-    Now(Result<Answer, Error>),
-    Later(Later),
-}
-
-/// Work that starts when it is first polled, and stops when it is dropped.
-pub type Later = BoxFuture<'static, Result<Answer, Error>>;
-
-/// What a query does if it needs a place in the queue for hard work, and there is none.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WhenFull {
-    Fail,
-    Wait,
 }

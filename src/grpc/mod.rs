@@ -1,11 +1,11 @@
 //! The gRPC face of the engine: the wire format, the RPCs, and a client.
 
 mod client;
+mod handler;
 mod solver;
 mod stream;
 
 pub mod codec;
-pub mod interim;
 pub mod refusals;
 pub mod service;
 pub mod wire;

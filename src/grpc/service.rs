@@ -11,7 +11,7 @@ use super::refusals;
 use super::solver::Solver;
 use super::wire::proto::GetStatsRequest;
 use super::wire::status;
-use crate::grpc::interim::Call;
+use crate::engine::Call;
 
 pub struct SolverService {
     solver: Solver,

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use futures_util::Stream;
-use tonic::Status;
+use prost::Message;
 
-use super::stream::Responses;
-use super::wire::{Encoded, RequestLimits, Responder, proto};
-use crate::engine::{Config, Engine, Error, Kernel, WhenFull};
+use super::handler::Handler;
+use super::wire::{RequestLimits, proto};
+use crate::engine::{Call, Caller, Config, Engine, Error, Kernel};
 
 /// Solves queries in this process, exactly as a server would.
 ///
@@ -17,6 +16,8 @@ use crate::engine::{Config, Engine, Error, Kernel, WhenFull};
 pub struct Solver {
     pub(crate) engine: Arc<Engine>,
     pub(crate) limits: RequestLimits,
+    /// Whose calls those of this process are.
+    caller: Caller,
 }
 
 impl Solver {
@@ -26,7 +27,11 @@ impl Solver {
     }
 
     pub(crate) fn over(engine: Arc<Engine>) -> Self {
-        Self { engine, limits: RequestLimits::DEFAULT }
+        Self { caller: engine.caller(None), engine, limits: RequestLimits::DEFAULT }
+    }
+
+    pub(crate) fn with_limits(self, limits: RequestLimits) -> Self {
+        Self { limits, ..self }
     }
 
     /// Answers one query, as the `Solve` RPC does.
@@ -46,7 +51,8 @@ impl Solver {
     /// # Ok(()) }
     /// ```
     pub async fn solve(&self, query: proto::Query) -> Result<proto::Verdict, proto::Error> {
-        Ok(self.answer(Some(&query)).await?)
+        let request = proto::SolveRequest { query: Some(query) };
+        Ok(self.local().solve(request).await?.verdict.unwrap_or_default())
     }
 
     /// Answers many 64-bit targets under one set of rules, as the `BatchSolve` RPC does.
@@ -69,42 +75,61 @@ impl Solver {
         &self,
         request: proto::BatchSolveRequest,
     ) -> Result<proto::BatchSolveResponse, proto::Error> {
-        Ok(self.answer_batch(request).await?)
+        decode(&self.local().batch_solve(request).await?)
     }
 
-    pub(super) async fn answer(
+    /// Counts the outcomes of every target in an interval, as the `Survey` RPC does.
+    ///
+    /// ```
+    /// use mulgame::Solver;
+    /// use mulgame::proto::{Game, SurveyRequest};
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), mulgame::proto::Error> {
+    /// let request =
+    ///     SurveyRequest { game: Game::Exact.into(), max_target: "1000".into(), ..Default::default() };
+    /// assert_eq!(Solver::new().survey(request).await?.first_player_wins, "293");
+    /// # Ok(()) }
+    /// ```
+    pub async fn survey(
         &self,
-        query: Option<&proto::Query>,
-    ) -> Result<proto::Verdict, Error> {
-        let result = match self.limits.query(query) {
-            Ok(query) => self.engine.solve(query, WhenFull::Fail).await,
-            Err(error) => Err(error),
-        };
-        let result = Encoded::of_any_size(&self.engine, result).await;
-        Responder::new(&self.engine).verdict(result, "")
+        request: proto::SurveyRequest,
+    ) -> Result<proto::SurveyResponse, proto::Error> {
+        Ok(self.local().survey(request).await?)
     }
 
-    pub(super) async fn answer_batch(
+    /// Factors targets of any size, as the `Factor` RPC does.
+    ///
+    /// ```
+    /// use mulgame::Solver;
+    /// use mulgame::proto::FactorRequest;
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), mulgame::proto::Error> {
+    /// let request = FactorRequest { targets: vec!["3000".into()], ..Default::default() };
+    /// let response = Solver::new().factor(request).await?;
+    /// let factors = response.factorizations[0].factors.iter();
+    /// assert!(factors.map(|it| (&*it.prime, it.exponent)).eq([("2", 3), ("3", 1), ("5", 3)]));
+    /// # Ok(()) }
+    /// ```
+    pub async fn factor(
         &self,
-        request: proto::BatchSolveRequest,
-    ) -> Result<proto::BatchSolveResponse, Error> {
-        let mut batch =
-            self.limits.batch(request).map_err(|error| Responder::new(&self.engine).fail(error))?;
-        let answer = self.engine.solve_batch(&mut batch).await;
-        Responder::new(&self.engine).batch(&batch, answer)
+        request: proto::FactorRequest,
+    ) -> Result<proto::FactorResponse, proto::Error> {
+        decode(&self.local().factor(request).await?)
     }
 
-    /// One response for each request, in order, as the `SolveStream` RPC gives them. An error among
-    /// the requests ends the stream, once those before it are answered.
-    pub(crate) fn answer_stream<R>(
-        &self,
-        requests: R,
-    ) -> impl Stream<Item = Result<proto::SolveStreamResponse, Status>> + Send + use<R>
-    where
-        R: Stream<Item = Result<proto::SolveStreamRequest, Status>> + Send + Unpin + 'static,
-    {
-        Responses::new(self.clone(), requests)
+    /// The RPCs, for a call of any caller.
+    pub(crate) fn handler(&self, call: Call) -> Handler {
+        Handler { engine: Arc::clone(&self.engine), limits: self.limits, call }
     }
+
+    /// The RPCs, for a new call of this process.
+    pub(crate) fn local(&self) -> Handler {
+        self.handler(self.caller.call(None))
+    }
+}
+
+fn decode<M: Message + Default>(response: &[u8]) -> Result<M, proto::Error> {
+    M::decode(response).map_err(|_| Error::panicked().into())
 }
 
 impl Default for Solver {

@@ -1,53 +1,109 @@
-//! `SolveStream`: answers each request in order, in bounded memory.
+//! `SolveStream`: answers each request, in order unless it has `any_order`, in bounded memory.
 //!
-//! A query that the engine can answer at once passes straight through. Any other starts a chunk of
-//! all that has arrived, which is solved together. Nothing runs unless the responses are polled, but
-//! for a few slow queries. So a client that stops reading stops the server's reading, and one that
-//! leaves cancels its work.
+//! A query that the engine can answer at once passes straight through. A cache miss starts a chunk of
+//! all that has arrived, which is solved together, and a slow query gets a task of its own. Nothing
+//! is read unless the responses are polled. So a client that stops reading stops the server's
+//! reading, and one that leaves cancels its work.
 
+use std::collections::VecDeque;
+use std::mem;
 use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll, ready};
-use std::{mem, vec};
+use std::task::{Context, Poll};
 
 use futures_util::future::BoxFuture;
-use futures_util::stream::{self, BoxStream};
+use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, Stream, StreamExt};
 use tokio_util::task::AbortOnDropHandle;
 use tonic::Status;
+use tracing::Instrument;
 
-use super::Solver;
-use super::wire::proto::{SolveStreamRequest, SolveStreamResponse};
-use super::wire::{Encoded, Responder, proto};
-use crate::engine::{Answer, Engine, Error, Later, Query, Reply, WhenFull};
+use super::wire::proto::{self, SolveStreamRequest, SolveStreamResponse};
+use super::wire::{Encoded, RequestLimits, Responder, text_bytes};
+use crate::engine::{Answer, Call, Engine, Error, Held, Miss, Query, Start};
 
-/// Plain queries in a chunk: enough to fill the vector kernel's lanes.
-const CHUNK: usize = 2048;
+/// The plain queries that may be open: read, and not yet answered. They fill the vector lanes.
+const MAX_OPEN: usize = 4096;
 /// How many plain queries one counts for if it may hold, or be answered with, kilobytes.
 const HEAVY: usize = 32;
+/// The same for megabytes.
+const HUGE: usize = 1024;
+/// The memory of an open plain query.
+const BYTES_PER_WEIGHT: usize = 512;
+/// A query with more digits than this is not even parsed as it is read.
+const MAX_QUICK_TEXT: usize = 256;
+
+type Item = Result<SolveStreamResponse, Status>;
 
 pub struct Responses<R> {
-    solver: Solver,
+    engine: Arc<Engine>,
+    limits: RequestLimits,
+    call: Call,
     responder: Responder,
     requests: R,
     /// How the requests ended, once they have.
     ending: Option<Result<(), Status>>,
-    solving: Option<BoxFuture<'static, Chunk>>,
-    answering: Option<Chunk>,
+    open: OpenQueries,
+    held: Held,
+    /// The misses being solved. No more is read meanwhile, so that their repeats are hits.
+    chunk: Option<(Vec<Ticket>, BoxFuture<'static, Vec<Result<Answer, Error>>>)>,
+    /// Slow queries whose responses go in order, and which have yet to begin.
+    backlog: VecDeque<(Ticket, Option<proto::Query>)>,
+    slow: FuturesUnordered<BoxFuture<'static, (Ticket, Reply)>>,
+    /// The weight of the slow queries that have begun, and whose responses wait in order.
+    slow_weight: usize,
 }
 
-/// What is left of a chunk that the engine has replied to.
-struct Chunk {
-    /// `None` stands for the next result of `slow`.
-    results: vec::IntoIter<Option<Result<Answer, Error>>>,
-    ids: vec::IntoIter<String>,
-    slow: BoxStream<'static, Result<Encoded, Error>>,
+enum Reply {
+    Quick(Result<Answer, Error>),
+    Slow(Box<Result<Encoded, Error>>),
 }
 
-type Item = Result<SolveStreamResponse, Status>;
+/// Identifies an open query.
+struct Ticket {
+    id: String,
+    weight: usize,
+    /// Its number among those that go in order, unless it has `any_order`.
+    number: Option<u64>,
+}
 
-/// A query, its id, and its weight in a chunk.
-type Arrival = (Result<Query, Error>, String, usize);
+#[derive(Default)]
+struct OpenQueries {
+    in_order: VecDeque<Option<(Ticket, Reply)>>,
+    first_number: u64,
+    /// Only those with a reply.
+    any_order: VecDeque<(Ticket, Reply)>,
+    weight: usize,
+}
+
+impl OpenQueries {
+    fn add(&mut self, id: String, weight: usize, any_order: bool) -> Ticket {
+        self.weight += weight;
+        let number = (!any_order).then(|| {
+            self.in_order.push_back(None);
+            self.first_number + self.in_order.len() as u64 - 1
+        });
+        Ticket { id, weight, number }
+    }
+
+    fn reply(&mut self, ticket: Ticket, reply: Reply) {
+        match ticket.number {
+            Some(it) => self.in_order[(it - self.first_number) as usize] = Some((ticket, reply)),
+            None => self.any_order.push_back((ticket, reply)),
+        }
+    }
+
+    #[inline]
+    fn take_ready(&mut self) -> Option<(Ticket, Reply)> {
+        let ready = self.any_order.pop_front().or_else(|| {
+            let ready = self.in_order.pop_front_if(|first| first.is_some())?;
+            self.first_number += 1;
+            ready
+        })?;
+        self.weight -= ready.0.weight;
+        Some(ready)
+    }
+}
 
 impl<R: Stream<Item = Result<SolveStreamRequest, Status>> + Unpin> Stream for Responses<R> {
     type Item = Item;
@@ -57,155 +113,193 @@ impl<R: Stream<Item = Result<SolveStreamRequest, Status>> + Unpin> Stream for Re
         if !matches!(next, Poll::Ready(Some(Ok(_)))) {
             // What is ready is about to be sent, and its reader may ask for the counts.
             self.responder.publish_counts();
+            self.count_memory();
         }
         next
     }
 }
 
 impl<R: Stream<Item = Result<SolveStreamRequest, Status>> + Unpin> Responses<R> {
-    pub fn new(solver: Solver, requests: R) -> Self {
-        let responder = Responder::new(&solver.engine);
-        Self { solver, responder, requests, ending: None, solving: None, answering: None }
+    pub fn new(engine: Arc<Engine>, limits: RequestLimits, call: Call, requests: R) -> Self {
+        Self {
+            responder: Responder::new(&engine),
+            held: call.hold(0),
+            engine,
+            limits,
+            call,
+            requests,
+            ending: None,
+            open: OpenQueries::default(),
+            chunk: None,
+            backlog: VecDeque::new(),
+            slow: FuturesUnordered::new(),
+            slow_weight: 0,
+        }
     }
 
     #[inline(always)]
     fn poll_response(&mut self, cx: &mut Context<'_>) -> Poll<Option<Item>> {
         loop {
-            if let Some(solving) = &mut self.solving {
-                self.answering = Some(ready!(solving.poll_unpin(cx)));
-                self.solving = None;
-            }
-            if let Some(chunk) = &mut self.answering {
-                if let Some(response) = ready!(chunk.poll_next(&mut self.responder, cx)) {
-                    return Poll::Ready(Some(Ok(response)));
+            if self.open.weight > 0 {
+                if let Some((ticket, reply)) = self.open.take_ready() {
+                    return Poll::Ready(Some(Ok(self.respond(ticket, reply))));
                 }
-                self.answering = None;
+                if self.collect_replies(cx) {
+                    continue;
+                }
+                if self.chunk.is_some() {
+                    return Poll::Pending;
+                }
             }
-            if let Some(ending) = &mut self.ending {
-                return Poll::Ready(mem::replace(ending, Ok(())).err().map(Err));
+            let weight_before = self.open.weight;
+            if let Some(response) = self.read(cx) {
+                return Poll::Ready(Some(Ok(response)));
             }
-            let Some((query, id, weight)) = ready!(self.poll_query(cx)) else { continue };
-            if let Ok(query) = &query
-                && let Some(result) = self.solver.engine.solve_at_once(query)
-            {
-                return Poll::Ready(Some(Ok(self.responder.stream_item(result, id))));
+            match &mut self.ending {
+                _ if self.open.weight > weight_before => self.count_memory(),
+                Some(ending) if self.open.weight == 0 => {
+                    return Poll::Ready(mem::replace(ending, Ok(())).err().map(Err));
+                }
+                _ => return Poll::Pending,
             }
-            self.start_chunk(vec![query], vec![id], weight, cx);
         }
     }
 
-    /// Adds what has arrived, and never waits to fill the chunk.
-    fn start_chunk(
-        &mut self,
-        mut queries: Vec<Result<Query, Error>>,
-        mut ids: Vec<String>,
-        mut total_weight: usize,
-        cx: &mut Context<'_>,
-    ) {
-        while total_weight < CHUNK
-            && let Poll::Ready(Some((query, id, weight))) = self.poll_query(cx)
-        {
-            queries.push(query);
-            ids.push(id);
-            total_weight += weight;
-        }
-        self.solving = Some(Chunk::solve(Arc::clone(&self.solver.engine), queries, ids).boxed());
-    }
-
-    /// `None` comes with `ending` set.
+    /// Reads what has arrived, and never waits for more. Gives a response that can skip the queues.
     #[inline(always)]
-    fn poll_query(&mut self, cx: &mut Context<'_>) -> Poll<Option<Arrival>> {
-        let limits = &self.solver.limits;
-        // By reference, since a request is large enough for a move to show in a profile.
-        let mut polled = self.requests.poll_next_unpin(cx);
-        let ending = match &mut polled {
-            Poll::Pending => return Poll::Pending,
-            Poll::Ready(None) => Ok(()),
-            Poll::Ready(Some(Err(status))) => Err(status.clone()),
-            Poll::Ready(Some(Ok(SolveStreamRequest { query, id }))) => {
-                let weight = query.as_ref().map_or(HEAVY, weight);
-                return Poll::Ready(Some(match limits.check_id(id) {
-                    Ok(()) => (limits.query(query.as_ref()), mem::take(id), weight),
-                    Err(error) => (Err(error), String::new(), weight),
-                }));
+    fn read(&mut self, cx: &mut Context<'_>) -> Option<SolveStreamResponse> {
+        let (mut tickets, mut misses) = (Vec::new(), Vec::new());
+        while self.ending.is_none() && self.open.weight < MAX_OPEN {
+            // By reference, since a request is large enough for a move to show in a profile.
+            let mut polled = self.requests.poll_next_unpin(cx);
+            let SolveStreamRequest { query: wire, id, any_order } = match &mut polled {
+                Poll::Ready(Some(Ok(request))) => request,
+                Poll::Pending => break,
+                Poll::Ready(end) => {
+                    self.ending = Some(end.take().transpose().map(|_| ()));
+                    break;
+                }
+            };
+            let digits = wire.as_ref().map_or(0, text_bytes);
+            let query = match self.limits.check_id(id) {
+                Err(error) => {
+                    *id = String::new();
+                    Some(Err(error))
+                }
+                Ok(()) => (digits <= MAX_QUICK_TEXT).then(|| self.limits.query(wire.as_ref())),
+            };
+            let start = match &query {
+                Some(Ok(query)) => self.engine.start(query),
+                Some(Err(error)) => Start::Answered(Err(error.clone())),
+                None => Start::Slow,
+            };
+            let (id, is_next) = (mem::take(id), *any_order || self.open.in_order.is_empty());
+            if is_next
+                && misses.is_empty()
+                && let Start::Answered(result) = start
+            {
+                return Some(self.responder.stream_item(result, id));
             }
-        };
-        self.ending = Some(ending);
-        Poll::Ready(None)
-    }
-}
 
-impl Chunk {
-    async fn solve(
-        engine: Arc<Engine>,
-        queries: Vec<Result<Query, Error>>,
-        ids: Vec<String>,
-    ) -> Self {
-        let mut slow = Vec::new();
-        let set_aside = |reply| match reply {
-            Reply::Now(result) => Some(result),
-            Reply::Later(work) => {
-                slow.push(work);
-                None
+            let weight = weight(wire.as_ref(), &start) + (digits + 2 * id.len()) / BYTES_PER_WEIGHT;
+            let ticket = self.open.add(id, weight, *any_order);
+            match (start, query) {
+                (Start::Answered(result), _) => self.open.reply(ticket, Reply::Quick(result)),
+                (Start::Miss(miss), Some(Ok(query))) => {
+                    tickets.push(ticket);
+                    misses.push((query, miss));
+                }
+                _ if *any_order => self.begin_slow(ticket, wire.take()),
+                _ => {
+                    self.backlog.push_back((ticket, wire.take()));
+                    self.begin_backlog();
+                }
             }
+        }
+        if !misses.is_empty() {
+            self.begin_chunk(tickets, misses);
+        }
+        None
+    }
+
+    fn begin_chunk(&mut self, tickets: Vec<Ticket>, misses: Vec<(Query, Miss)>) {
+        let (engine, call) = (Arc::clone(&self.engine), self.call.clone());
+        self.chunk =
+            Some((tickets, async move { engine.solve_chunk(&call, misses).await }.boxed()));
+    }
+
+    /// Enough at a time to keep every worker busy, but only one that may take megabytes.
+    fn begin_backlog(&mut self) {
+        let room = (self.engine.config().workers.get() + 1) * HEAVY;
+        while self.slow_weight < room
+            && let Some((ticket, query)) = self.backlog.pop_front()
+        {
+            self.slow_weight += ticket.weight;
+            self.begin_slow(ticket, query);
+        }
+    }
+
+    /// A task of its own keeps to its budget even while the client is not reading.
+    fn begin_slow(&mut self, ticket: Ticket, query: Option<proto::Query>) {
+        let (engine, limits, call) = (Arc::clone(&self.engine), self.limits, self.call.clone());
+        let work = async move { Encoded::answer(&engine, limits, &call, query).await };
+        let task = AbortOnDropHandle::new(tokio::spawn(work.in_current_span()));
+        let result = task.map(|result| result.unwrap_or_else(|_| Err(Error::panicked())));
+        self.slow.push(result.map(|result| (ticket, Reply::Slow(Box::new(result)))).boxed());
+    }
+
+    /// Returns whether there were any.
+    fn collect_replies(&mut self, cx: &mut Context<'_>) -> bool {
+        if let Some((tickets, solving)) = &mut self.chunk
+            && let Poll::Ready(results) = solving.poll_unpin(cx)
+        {
+            for (ticket, result) in tickets.drain(..).zip(results) {
+                self.open.reply(ticket, Reply::Quick(result));
+            }
+            self.chunk = None;
+            return true;
+        }
+        let Poll::Ready(Some((ticket, reply))) = self.slow.poll_next_unpin(cx) else {
+            return false;
         };
-        let replies = engine.solve_chunk(&queries, WhenFull::Wait).await;
-        let results: Vec<_> = replies.into_iter().map(set_aside).collect();
-        // Enough at a time to keep every worker busy.
-        let slow = stream::iter(slow).map(spawn).buffered(engine.config().workers.get() + 1);
-        // Only one at a time is written out, since that more than doubles its size.
-        let slow = slow.then(move |result| {
-            let engine = Arc::clone(&engine);
-            async move { Encoded::of_any_size(&engine, result).await }
-        });
-        Self { results: results.into_iter(), ids: ids.into_iter(), slow: slow.boxed() }
+        self.open.reply(ticket, reply);
+        true
     }
 
     #[inline]
-    fn poll_next(
-        &mut self,
-        responder: &mut Responder,
-        cx: &mut Context<'_>,
-    ) -> Poll<Option<SolveStreamResponse>> {
-        let slow = match self.results.as_slice() {
-            [None, ..] => ready!(self.slow.poll_next_unpin(cx)),
-            _ => None,
-        };
-        Poll::Ready(match (self.results.next().flatten(), slow, self.ids.next()) {
-            (Some(result), _, Some(id)) => Some(responder.stream_item(result, id)),
-            (_, Some(result), Some(id)) => Some(responder.encoded_item(result, id)),
-            _ => None,
-        })
+    fn respond(&mut self, ticket: Ticket, reply: Reply) -> SolveStreamResponse {
+        match reply {
+            Reply::Quick(result) => self.responder.stream_item(result, ticket.id),
+            Reply::Slow(result) => {
+                if ticket.number.is_some() {
+                    self.slow_weight -= ticket.weight;
+                    self.begin_backlog();
+                }
+                self.responder.encoded_item(*result, ticket.id)
+            }
+        }
+    }
+
+    fn count_memory(&mut self) {
+        if self.open.weight == 0 {
+            self.open = OpenQueries::default();
+        }
+        self.held.resize(self.open.weight * BYTES_PER_WEIGHT);
     }
 }
 
 #[inline]
-fn weight(query: &proto::Query) -> usize {
-    if is_plain(query) {
-        1
-    } else if may_take_megabytes(query) {
-        // It ends its chunk, so that a stream holds one such answer however many workers there are.
-        CHUNK
-    } else {
-        HEAVY
+fn weight(query: Option<&proto::Query>, start: &Start) -> usize {
+    let Some(query) = query else { return 1 };
+    let details = query.details.unwrap_or_default();
+    let has_set = matches!(query.multipliers, Some(proto::query::Multipliers::Set(_)));
+    let has_range = query.multipliers.is_some() && !has_set;
+    match start {
+        // Other lists are bounded by the size of a set, or by the bits of the target.
+        Start::Slow if details.bands || details.moves && has_range => HUGE,
+        Start::Slow => HEAVY,
+        _ if has_set || details != proto::Details::default() => HEAVY,
+        _ if !query.known_factors.is_empty() => HEAVY,
+        _ => 1,
     }
-}
-
-/// Other lists are bounded by the size of a set, or by the bits of the target.
-fn may_take_megabytes(query: &proto::Query) -> bool {
-    let has_range = matches!(query.multipliers, Some(proto::query::Multipliers::Range(_)));
-    query.details.is_some_and(|details| details.bands || details.moves && has_range)
-}
-
-fn is_plain(query: &proto::Query) -> bool {
-    query.target.len() + query.position.len() <= 40
-        && query.details.is_none_or(|details| details == proto::Details::default())
-        && query.known_factors.is_empty()
-        && !matches!(query.multipliers, Some(proto::query::Multipliers::Set(_)))
-}
-
-/// A task of its own keeps to its budget even while the client is not reading.
-fn spawn(work: Later) -> impl Future<Output = Result<Answer, Error>> {
-    let task = AbortOnDropHandle::new(tokio::spawn(work));
-    async { task.await.unwrap_or_else(|_| Err(Error::panicked())) }
 }

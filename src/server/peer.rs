@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::access::Identity;
-use crate::grpc::interim::Caller;
+use crate::engine::Caller;
 
 pub struct Peer {
     /// False past the limit on connections.

@@ -10,10 +10,10 @@ use super::metrics::Metrics;
 use super::peer::Peer;
 use super::reflection::Reflection;
 use super::rpc::{Rpc, Service};
+use crate::engine::Call;
 use crate::grpc::codec::{
     Chunks, Frame, Framed, Frames, Limits, RawMessage, Requests, decode, encode, encode_all,
 };
-use crate::grpc::interim::Call;
 use crate::grpc::refusals;
 use crate::grpc::service::SolverService;
 

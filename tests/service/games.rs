@@ -101,8 +101,14 @@ fn runs(runs: &[Run]) -> Vec<(&str, &str, Outcome, u32)> {
 async fn every_detail_arrives() {
     let server = Server::start(&[]).await;
     let client = server.client().await;
-    let all =
-        Details { factorization: true, moves: true, line: true, bands: true, explanation: true };
+    let all = Details {
+        factorization: true,
+        moves: true,
+        line: true,
+        bands: true,
+        explanation: true,
+        grundy: true,
+    };
 
     let verdict = solve(&client, Query { details: Some(all), ..Query::reach(20) }).await.unwrap();
     assert_eq!(runs(&verdict.moves), [("2", "2", First, 3), ("3", "9", Second, 2)]);
@@ -114,7 +120,7 @@ async fn every_detail_arrives() {
     assert_eq!(verdict.factorization.unwrap().factors.len(), 2);
     assert!(verdict.explanation.contains("20"));
 
-    let details = Some(Details { bands: false, ..all });
+    let details = Some(Details { bands: false, grundy: false, ..all });
     let verdict = solve(&client, Query { details, ..Query::exact(24) }).await.unwrap();
     assert_eq!(runs(&verdict.moves), [("2", "2", Second, 4), ("3", "3", Tie, 0)]);
     assert!(verdict.line.is_empty() && !verdict.explanation.is_empty());

@@ -16,7 +16,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::flags::EngineArgs;
 use super::{block_on, complain, exit_code, logging, stdout};
-use crate::engine::{Config, Engine};
+use crate::engine::{Call, Config, Engine, Targets};
 use input::Job;
 use lines::Powers;
 
@@ -74,8 +74,14 @@ async fn print(
     powers: Powers,
 ) -> Result<ExitCode> {
     // Tasks of their own go on while this thread reads and writes.
+    let call = engine.caller(None).call(None).waiting_for_queue();
     let start = |job| {
-        let task = AbortOnDropHandle::new(tokio::spawn(lines(Arc::clone(engine), job, powers)));
+        let task = AbortOnDropHandle::new(tokio::spawn(lines(
+            Arc::clone(engine),
+            call.clone(),
+            job,
+            powers,
+        )));
         async { Ok(task.await?) }
     };
     let mut results = pin!(jobs.map_ok(start).try_buffered(engine.config().workers.get() + 1));
@@ -95,16 +101,23 @@ async fn print(
     Ok(exit_code(any_failed))
 }
 
-async fn lines(engine: Arc<Engine>, job: Job, powers: Powers) -> Result<Vec<Vec<u8>>, String> {
+async fn lines(
+    engine: Arc<Engine>,
+    call: Call,
+    job: Job,
+    powers: Powers,
+) -> Result<Vec<Vec<u8>>, String> {
     match job {
-        Job::Words(words) => Ok(match powers {
-            Powers::Repeated => engine.factor(&words, |it| Powers::Repeated.word_lines(it)).await,
-            Powers::Exponents => engine.factor(&words, |it| Powers::Exponents.word_lines(it)).await,
-        }),
+        Job::Words(words) => {
+            let lines = engine.factor_words(&call, words, move |it| powers.word_lines(it));
+            lines.await.map_err(|error| error.to_string())
+        }
         Job::Zero => Ok(vec![b"0:\n".to_vec()]),
         Job::Big(number) => {
+            let targets = Targets { words: Vec::new(), big: vec![number.clone()] };
+            let factored = engine.factor(&call, targets, None).await;
             let factorization =
-                engine.factor_big(number.clone()).await.map_err(|error| error.to_string())?;
+                factored.and_then(|mut it| it.big.remove(0)).map_err(|error| error.to_string())?;
             let parts = factorization.parts().iter();
             let mut text = Vec::new();
             powers.push_line(&mut text, number, parts.map(|part| (&part.base, part.exponent)));

@@ -36,7 +36,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             None => None,
         };
         let solver =
-            Solver { engine: args.engine.open(config).await?, limits: args.request_limits() };
+            Solver::over(args.engine.open(config).await?).with_limits(args.request_limits());
         let shutdown = signals::watch(Arc::clone(&access)).context("cannot handle signals")?;
 
         listeners.iter().for_each(|(_, listener)| warn_if_exposed(listener, &access));

@@ -11,7 +11,7 @@ use tonic::Status;
 
 use super::bounded::Request;
 use super::framing::RawMessage;
-use crate::grpc::interim::{Call, Held};
+use crate::engine::{Call, Held};
 use crate::grpc::refusals;
 use crate::grpc::wire::{RequestLimits, status};
 

@@ -10,7 +10,7 @@ use prost::Message;
 use tonic::Status;
 
 use super::framing::PREFIX_BYTES;
-use crate::grpc::interim::{Call, Held};
+use crate::engine::{Call, Held};
 use crate::grpc::wire::proto::{self, solve_stream_response};
 use crate::grpc::wire::status;
 

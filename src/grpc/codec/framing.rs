@@ -10,7 +10,7 @@ use futures_util::{Stream, StreamExt};
 use prometheus_client::metrics::counter::Counter;
 use tonic::Status;
 
-use crate::grpc::interim::{Call, Held};
+use crate::engine::{Call, Held};
 use crate::grpc::refusals;
 
 pub const PREFIX_BYTES: usize = 5;

@@ -12,7 +12,7 @@ use tonic::Status;
 use super::bounded::Request;
 use super::decode::{Decoder, INLINE_BYTES, Limits};
 use super::framing::{Chunks, Framed, Messages};
-use crate::grpc::interim::Held;
+use crate::engine::Held;
 use crate::grpc::refusals;
 
 /// Once `draining` is cancelled it reads no more, and ends in UNAVAILABLE. Any error is its end.

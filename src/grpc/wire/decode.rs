@@ -2,9 +2,12 @@
 
 use std::time::Duration;
 
-use super::proto::{self, batch_solve_request, query};
-use super::{Quoted, parse_number};
-use crate::engine::{Batch, Details, Error, Game, Multipliers, Number, Puzzle, Query, Reason};
+use super::number::{Quoted, parse_number};
+use super::proto::{self, batch_solve_request, query, survey_request};
+use crate::engine::{
+    Batch, Call, Details, Error, Failure, Game, Held, Multipliers, Number, Puzzle, Query, Reason,
+    Rules, Survey, Targets,
+};
 
 /// How much one request may hold.
 #[derive(Clone, Copy, Debug)]
@@ -13,6 +16,26 @@ pub struct RequestLimits {
     pub set_values: usize,
     pub known_factors: usize,
     pub id_bytes: usize,
+}
+
+/// Where the answer to each target of a `Factor` call comes from.
+pub struct FactorLayout {
+    pub(super) positions: Vec<Position>,
+    pub(super) failures: Vec<(usize, Failure)>,
+    pub(super) held: Held,
+}
+
+pub(super) enum Position {
+    Word(u64),
+    Big,
+    Failed,
+}
+
+/// The digits in a query, which tell how long it takes to check.
+#[inline]
+pub fn text_bytes(query: &proto::Query) -> usize {
+    let hints = query.known_factors.iter().map(String::len).sum::<usize>();
+    query.target.len() + query.position.len() + hints
 }
 
 impl RequestLimits {
@@ -35,16 +58,23 @@ impl RequestLimits {
             Some(query::Multipliers::Range(wire)) => range(wire)?,
             Some(query::Multipliers::Set(wire)) => self.set(wire)?,
         };
-        let proto::Details { factorization, moves, line, bands, explanation } =
+        let proto::Details { factorization, moves, line, bands, explanation, grundy } =
             query.details.unwrap_or_default();
         if bands && game == Game::Exact {
             return Err(Reason::InvalidDetails
                 .because("details.bands is true in GAME_EXACT; only GAME_REACH has bands"));
         }
+        if grundy && (game == Game::Exact || query.misere) {
+            let place = if query.misere { "with misere" } else { "in GAME_EXACT" };
+            return Err(Reason::InvalidDetails.because(format_args!(
+                "details.grundy is true {place}; only normal play of GAME_REACH has Grundy values"
+            )));
+        }
+        let rules = Rules { game, multipliers, misere: query.misere };
         Ok(Query {
             known_factors: self.known_factors(&query.known_factors, &target)?,
-            puzzle: Puzzle { game, multipliers, target, position },
-            details: Details { moves, line, bands, explanation },
+            puzzle: Puzzle { rules, target, position },
+            details: Details { moves, line, bands, explanation, grundy },
             wants_factorization: factorization,
             budget: budget(query.budget_ms),
         })
@@ -57,20 +87,81 @@ impl RequestLimits {
             Some(batch_solve_request::Multipliers::Range(wire)) => range(wire)?,
             Some(batch_solve_request::Multipliers::Set(wire)) => self.set(wire)?,
         };
-        at_most(
-            "targets",
-            request.targets.len(),
-            "values",
-            self.batch_targets,
-            "max-batch-targets",
-        )?;
+        self.check_targets(request.targets.len())?;
         Ok(Batch {
-            game,
-            multipliers,
+            rules: Rules { game, multipliers, misere: request.misere },
             targets: request.targets,
             wants_best_moves: request.best_moves,
             budget: budget(request.budget_ms),
         })
+    }
+
+    pub fn survey(
+        &self,
+        request: &proto::SurveyRequest,
+    ) -> Result<(Survey, Option<Duration>), Error> {
+        let game = game(request.game)?;
+        let min = match request.min_target.as_str() {
+            "" => Number::ONE,
+            text => parse_number(text, "min_target", Reason::InvalidTarget)?,
+        };
+        let max = parse_number(&request.max_target, "max_target", Reason::InvalidTarget)?;
+        if min > max {
+            return Err(Reason::InvalidTarget.because(format_args!(
+                "min_target is {}; it must be at most max_target, which is {}",
+                Quoted(&request.min_target),
+                Quoted(&request.max_target)
+            )));
+        }
+        let multipliers = match &request.multipliers {
+            None => Multipliers::Default,
+            Some(survey_request::Multipliers::Range(wire)) => range(wire)?,
+            Some(survey_request::Multipliers::Set(wire)) => self.set(wire)?,
+        };
+        let rules = Rules { game, multipliers, misere: request.misere };
+        Ok((Survey { rules, min, max }, budget(request.budget_ms)))
+    }
+
+    /// Parses the targets on a worker. A bad one fails alone.
+    pub async fn factor(
+        &self,
+        call: &Call,
+        request: proto::FactorRequest,
+    ) -> Result<(Targets, FactorLayout, Option<Duration>), Error> {
+        // A target's text and then its error, or its place in the lists and then its factors.
+        const BYTES_PER_TARGET: usize = 200;
+        let count = request.targets.len();
+        self.check_targets(count)?;
+        let digits = request.targets.iter().map(String::len).sum::<usize>();
+        let held = call.hold(count * BYTES_PER_TARGET + 4 * digits);
+        let layout =
+            FactorLayout { positions: Vec::with_capacity(count), failures: Vec::new(), held };
+        let parse = |(targets, layout): &mut (Targets, FactorLayout), text: String| {
+            let index = layout.positions.len();
+            let number =
+                parse_number(&text, format_args!("targets[{index}]"), Reason::InvalidTarget);
+            layout.positions.push(match number.map(|it| u64::try_from(&it).map_err(|_| it)) {
+                Ok(Ok(word)) => {
+                    targets.words.push(word);
+                    Position::Word(word)
+                }
+                Ok(Err(big)) => {
+                    targets.big.push(big);
+                    Position::Big
+                }
+                Err(error) => {
+                    layout.failures.push((index, error.into()));
+                    Position::Failed
+                }
+            });
+        };
+        let parsed = call.fold(request.targets.into_iter(), (Targets::default(), layout), parse);
+        let (targets, layout) = parsed.await?;
+        Ok((targets, layout, budget(request.budget_ms)))
+    }
+
+    fn check_targets(&self, count: usize) -> Result<(), Error> {
+        at_most("targets", count, "values", self.batch_targets, "max-batch-targets")
     }
 
     #[inline]
@@ -144,5 +235,5 @@ fn at_most(field: &str, count: usize, unit: &str, limit: usize, flag: &str) -> R
         return Ok(());
     }
     Err(Reason::RequestTooLarge
-        .because(format_args!("{field} has {count} {unit}; it may have {limit} (--{flag})")))
+        .because(format_args!("{field} has more than {limit} {unit} (--{flag})")))
 }

@@ -2,11 +2,12 @@
 
 use prost::Message;
 
+use super::decode::{RequestLimits, text_bytes};
 use super::proto::{self, solve_stream_response};
 use super::status::code;
 use crate::engine::{
-    Answer, Batch, BatchAnswer, Engine, Error, Factorization, Game, Kind, Number, Outcome, Run,
-    Source, Tally,
+    Answer, Call, Engine, Error, Factorization, Game, Held, Kind, Number, Outcome, Run, Source,
+    SurveyAnswer, Tally,
 };
 
 /// An answer in its wire form, and what it counts as.
@@ -15,40 +16,88 @@ pub struct Encoded {
     outcome: Outcome,
     source: Source,
     verdict: proto::Verdict,
+    _held: Option<Held>,
+}
+
+/// An entry in one of a verdict's lists.
+enum Listed {
+    Move(Run),
+    Ply(Number),
+    Band(Run),
 }
 
 impl Encoded {
-    fn new(answer: Answer) -> Self {
-        let mut verdict = plain_verdict(&answer);
-        verdict.factorization = answer.factorization.as_deref().map(Into::into);
-        if let Some(analysis) = answer.verdict.analysis {
-            verdict.moves = analysis.moves.iter().map(Into::into).collect();
-            verdict.line = analysis.line.iter().map(decimal).collect();
-            verdict.bands = analysis.bands.iter().map(Into::into).collect();
-            verdict.explanation = analysis.explanation;
+    /// Checks a query, solves it and writes out its answer. Whatever part of that could take longer
+    /// than microseconds runs on a worker.
+    pub async fn answer(
+        engine: &Engine,
+        limits: RequestLimits,
+        call: &Call,
+        query: Option<proto::Query>,
+    ) -> Result<Self, Error> {
+        const MAX_INLINE_TEXT: usize = 2048;
+        const MAX_INLINE_BYTES: usize = 16 << 10;
+        let query = match query.as_ref().map_or(0, text_bytes) {
+            ..=MAX_INLINE_TEXT => limits.query(query.as_ref())?,
+            bytes => {
+                let _held = call.hold(bytes);
+                call.run(move || limits.query(query.as_ref())).await??
+            }
+        };
+        let answer = engine.solve(call, query).await?;
+        if !answer.has_details() {
+            return Ok(Self::new(answer));
         }
-        Self {
-            game: answer.game,
-            outcome: answer.verdict.value.outcome,
-            source: answer.source,
-            verdict,
+        let bytes = bytes_to_write(&answer);
+        let (encoded, lists) = Self::begin(answer, Some(call.hold(bytes)));
+        match bytes {
+            ..=MAX_INLINE_BYTES => Ok(encoded.with(lists)),
+            _ => call.fold(lists, encoded, Self::push).await,
         }
     }
 
-    /// Megabytes of digits take tens of milliseconds to write out, so that is left to a worker.
-    pub async fn of_any_size(
-        engine: &Engine,
-        result: Result<Answer, Error>,
-    ) -> Result<Self, Error> {
-        const MAX_INLINE_ITEMS: usize = 100;
-        let answer = result?;
-        match &answer.verdict.analysis {
-            Some(it) if it.moves.len() + it.line.len() + it.bands.len() > MAX_INLINE_ITEMS => {
-                Ok(Box::pin(engine.run_aside(|| Self::new(answer))).await)
-            }
-            _ => Ok(Self::new(answer)),
+    fn new(answer: Answer) -> Self {
+        let (encoded, lists) = Self::begin(answer, None);
+        encoded.with(lists)
+    }
+
+    /// All but the lists, and their entries.
+    fn begin(answer: Answer, held: Option<Held>) -> (Self, impl Iterator<Item = Listed>) {
+        let mut verdict = plain_verdict(&answer);
+        verdict.factorization = answer.factorization.as_deref().map(Into::into);
+        let analysis = answer.verdict.analysis.map(|analysis| *analysis).unwrap_or_default();
+        verdict.explanation = analysis.explanation;
+        let lists = (analysis.moves.into_iter().map(Listed::Move))
+            .chain(analysis.line.into_iter().map(Listed::Ply))
+            .chain(analysis.bands.into_iter().map(Listed::Band));
+        let (game, outcome, source) = (answer.game, answer.verdict.value.outcome, answer.source);
+        (Self { game, outcome, source, verdict, _held: held }, lists)
+    }
+
+    fn with(mut self, lists: impl Iterator<Item = Listed>) -> Self {
+        lists.for_each(|entry| self.push(entry));
+        self
+    }
+
+    fn push(&mut self, entry: Listed) {
+        match entry {
+            Listed::Move(run) => self.verdict.moves.push((&run).into()),
+            Listed::Ply(multiplier) => self.verdict.line.push(decimal(&multiplier)),
+            Listed::Band(run) => self.verdict.bands.push((&run).into()),
         }
     }
+}
+
+/// About the most memory that an answer's details take while they are written out.
+fn bytes_to_write(answer: &Answer) -> usize {
+    // A word takes 20 digits, and a number has a place in two lists and an allocation.
+    let bytes = |number: &Number| 20 * number.as_words().len() + 100;
+    let parts = answer.factorization.iter().flat_map(|known| known.parts());
+    let lists = answer.verdict.analysis.iter().flat_map(|analysis| {
+        let runs = analysis.moves.iter().chain(&analysis.bands);
+        runs.flat_map(|run| [&run.min, &run.max]).chain(&analysis.line)
+    });
+    parts.map(|part| &part.base).chain(lists).map(bytes).sum()
 }
 
 /// Counts what callers are really sent: a verdict that is too large counts as an error.
@@ -100,7 +149,7 @@ impl Responder {
     ) -> Result<proto::Verdict, Error> {
         // The tags and lengths of the verdict and the id.
         const ENVELOPE: usize = 12;
-        let Encoded { game, outcome, source, verdict } =
+        let Encoded { game, outcome, source, verdict, .. } =
             result.map_err(|error| self.fail(error))?;
         if verdict.encoded_len() + id.len() + ENVELOPE > self.max_bytes {
             return Err(self.fail(Error::response_too_large(self.max_bytes)));
@@ -117,41 +166,6 @@ impl Responder {
     pub fn fail(&mut self, error: Error) -> Error {
         self.tally.error(error.reason);
         error
-    }
-
-    pub fn batch(
-        &mut self,
-        batch: &Batch,
-        mut answer: BatchAnswer,
-    ) -> Result<proto::BatchSolveResponse, Error> {
-        let unspecified = proto::Outcome::Unspecified as i32;
-        let indexed = |(index, error): &(usize, Error)| (*index as u32, error.clone().into());
-        let mut response = proto::BatchSolveResponse {
-            outcomes: answer.outcomes.iter().map(|it| it.map_or(unspecified, outcome)).collect(),
-            best_moves: std::mem::take(&mut answer.best_moves),
-            errors: answer.errors.iter().map(indexed).collect(),
-        };
-        if !self.make_fit(&mut response) {
-            return Err(self.fail(Error::response_too_large(self.max_bytes)));
-        }
-        self.tally.batch(batch, &answer);
-        Ok(response)
-    }
-
-    /// A full batch of errors would exceed the limit, and lose the verdicts among them. Codes and
-    /// reasons always fit, so the last errors go without their messages.
-    fn make_fit(&self, response: &mut proto::BatchSolveResponse) -> bool {
-        // An outcome and a best move take 9 bytes. This saves most batches a pass.
-        if response.errors.is_empty() && 9 * response.outcomes.len() + 12 <= self.max_bytes {
-            return true;
-        }
-        let mut bytes = response.encoded_len();
-        for error in response.errors.values_mut().rev() {
-            if bytes > self.max_bytes {
-                bytes -= std::mem::take(&mut error.message).len();
-            }
-        }
-        response.encoded_len() <= self.max_bytes
     }
 }
 
@@ -171,6 +185,7 @@ fn plain_verdict(Answer { verdict, source, .. }: &Answer) -> proto::Verdict {
         source: source as i32,
         rests_on_probable_prime: verdict.rests_on_probable_prime,
         game_over: verdict.game_over,
+        grundy: verdict.grundy,
         ..proto::Verdict::default()
     }
 }
@@ -205,13 +220,24 @@ impl From<&Factorization> for proto::Factorization {
     }
 }
 
+impl From<SurveyAnswer> for proto::SurveyResponse {
+    fn from(SurveyAnswer { counts, rests_on_probable_prime }: SurveyAnswer) -> Self {
+        Self {
+            first_player_wins: decimal(&counts.first),
+            second_player_wins: decimal(&counts.second),
+            ties: decimal(&counts.ties),
+            rests_on_probable_prime,
+        }
+    }
+}
+
 impl From<Error> for proto::Error {
     fn from(Error { reason, message }: Error) -> Self {
         Self { code: code(reason) as i32, reason: reason.name().to_owned(), message }
     }
 }
 
-fn outcome(outcome: Outcome) -> i32 {
+pub(super) fn outcome(outcome: Outcome) -> i32 {
     let wire = match outcome {
         Outcome::FirstPlayerWins => proto::Outcome::FirstPlayerWins,
         Outcome::SecondPlayerWins => proto::Outcome::SecondPlayerWins,

@@ -2,13 +2,15 @@
 
 mod decode;
 mod encode;
+mod lists;
 mod number;
 mod status;
 #[cfg(test)]
 mod tests;
 
-pub use decode::RequestLimits;
+pub use decode::{RequestLimits, text_bytes};
 pub use encode::{Encoded, Responder};
+pub use lists::{batch_response, factor_response};
 pub use number::{Quoted, parse_number};
 pub use status::{refusal, status};
 

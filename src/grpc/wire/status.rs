@@ -20,9 +20,10 @@ pub fn code(reason: Reason) -> Code {
         | Reason::NumberTooLarge
         | Reason::RequestTooLarge => Code::InvalidArgument,
         Reason::BudgetExhausted => Code::DeadlineExceeded,
-        Reason::QueueFull | Reason::TooManyStates | Reason::ResponseTooLarge => {
-            Code::ResourceExhausted
-        }
+        Reason::QueueFull
+        | Reason::TooMuchBuffered
+        | Reason::TooManyStates
+        | Reason::ResponseTooLarge => Code::ResourceExhausted,
         Reason::Internal => Code::Internal,
     }
 }

@@ -89,9 +89,14 @@ fn a_query_that_is_accepted_keeps_the_promises_of_its_type() {
             target: noise(&mut rng),
             position: noise(&mut rng),
             multipliers,
-            details: Some(proto::Details { bands: rng.bool(), ..Default::default() }),
+            details: Some(proto::Details {
+                bands: rng.bool(),
+                grundy: rng.u8(..4) == 0,
+                ..Default::default()
+            }),
             known_factors: (0..rng.u8(..2)).map(|_| noise(&mut rng)).collect(),
             budget_ms: rng.u32(..2),
+            misere: rng.bool(),
         }
         .encode_to_vec();
         if rng.bool() {
@@ -111,9 +116,10 @@ fn a_query_that_is_accepted_keeps_the_promises_of_its_type() {
                 .all(|number| (1..=4096).contains(&number.bit_len()))
         );
         assert!(query.known_factors.iter().all(|factor| (&puzzle.target % factor).is_zero()));
-        assert!(!query.details.bands || puzzle.game == Game::Reach);
+        assert!(!query.details.bands || puzzle.rules.game == Game::Reach);
+        assert!(!query.details.grundy || puzzle.rules.game == Game::Reach && !puzzle.rules.misere);
         assert!(query.budget.is_none_or(|budget| !budget.is_zero()));
-        match &puzzle.multipliers {
+        match &puzzle.rules.multipliers {
             Multipliers::Default => {}
             Multipliers::Range { min, max } => assert!(2 <= *min && min <= max),
             Multipliers::Set(values) => {
@@ -121,5 +127,5 @@ fn a_query_that_is_accepted_keeps_the_promises_of_its_type() {
             }
         }
     }
-    assert!(accepted > 200, "{accepted}");
+    assert!(accepted > 150, "{accepted}");
 }

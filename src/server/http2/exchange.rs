@@ -17,7 +17,7 @@ use tonic::{Code, Status};
 use super::head;
 use super::inbox::{Inbox, cancelled};
 use super::outbox::Outbox;
-use crate::grpc::interim::{Call, Held};
+use crate::engine::{Call, Held};
 use crate::server::connection::{ActiveCall, Connection};
 use crate::server::routes::Reply;
 use crate::server::rpc::Rpc;

@@ -12,8 +12,8 @@ use http::{HeaderMap, HeaderValue, Response};
 use tokio::sync::oneshot;
 use tonic::Status;
 
+use crate::engine::Call;
 use crate::grpc::codec::Frame;
-use crate::grpc::interim::Call;
 
 /// A response that is no larger is not waited for, if the client has room for it.
 const SMALL_BYTES: usize = 4 << 10;

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use tonic::Status;
 
 use crate::engine::Engine;
-use crate::grpc::interim::{Call, Caller, Held};
+use crate::engine::{Call, Caller, Held};
 use crate::grpc::refusals;
 use crate::server::access::Identity;
 use crate::server::peer::Peer;

@@ -1,0 +1,163 @@
+//! Writes the responses that have an entry for each of many targets.
+//!
+//! They are written straight to bytes. As messages, 65,536 errors or factorizations would take ten
+//! times the memory, and longer to build than the targets took to solve. Protobuf allows this: a
+//! repeated field or a map is its entries, one after another.
+
+use std::fmt::Write;
+
+use prost::{Message, length_delimiter_len};
+
+use super::decode::{FactorLayout, Position};
+use super::encode::outcome;
+use super::proto;
+use super::status::code;
+use crate::engine::{BatchAnswer, Call, Engine, Error, Factored, Failure, WordFactors};
+
+/// The first byte of a field that has a length.
+const fn key(field: u8) -> u8 {
+    field << 3 | 2
+}
+
+const BATCH_ERRORS: u8 = key(3);
+const FACTORIZATIONS: u8 = key(1);
+const FACTOR_ERRORS: u8 = key(2);
+
+/// An entry of a `map<uint32, Error>`.
+#[derive(Message)]
+struct ErrorEntry {
+    #[prost(uint32, tag = "1")]
+    index: u32,
+    #[prost(message, required, tag = "2")]
+    error: proto::Error,
+}
+
+pub async fn batch_response(
+    engine: &Engine,
+    call: &Call,
+    mut answer: BatchAnswer,
+) -> Result<Vec<u8>, Error> {
+    let unspecified = proto::Outcome::Unspecified as i32;
+    let bytes = proto::BatchSolveResponse {
+        outcomes: answer.outcomes.iter().map(|it| it.map_or(unspecified, outcome)).collect(),
+        best_moves: answer.best_moves.take().unwrap_or_default(),
+        errors: Default::default(),
+    }
+    .encode_to_vec();
+    let room = room_for_messages(engine, &bytes, &answer.failures)?;
+    engine.counters().tally().batch(&answer);
+    append_errors(call, bytes, BATCH_ERRORS, answer.failures, room).await
+}
+
+pub async fn factor_response(
+    engine: &Engine,
+    call: &Call,
+    FactorLayout { positions, mut failures, held: _held }: FactorLayout,
+    factored: Factored,
+) -> Result<Vec<u8>, Error> {
+    let max_bytes = engine.config().max_response_bytes;
+    let (mut words, mut big) = (factored.words.into_iter().flatten(), factored.big.into_iter());
+    let mut written = call.hold(0);
+    let write = move |(bytes, failures): &mut (Vec<u8>, Vec<_>), (index, position)| {
+        written.resize(bytes.capacity());
+        if bytes.len() > max_bytes {
+            return;
+        }
+        let found = match position {
+            Position::Failed => Ok(proto::Factorization::default()),
+            Position::Word(target) => match words.next() {
+                Some(Some((factors, _))) => return append_word(bytes, &factors),
+                Some(None) => Err(Error::panicked()),
+                None => Ok(untouched(target)),
+            },
+            Position::Big => {
+                big.next().unwrap_or_else(|| Err(Error::panicked())).map(|it| (&*it).into())
+            }
+        };
+        let found = found.map_err(|error| failures.push((index, Failure::from(error))));
+        append(bytes, FACTORIZATIONS, &found.unwrap_or_default());
+    };
+    let (bytes, more) =
+        call.fold(positions.into_iter().enumerate(), Default::default(), write).await?;
+    failures.extend(more);
+    let room = room_for_messages(engine, &bytes, &failures)?;
+    engine.counters().tally().errors(failures.iter().map(|(_, failure)| failure.reason()));
+    append_errors(call, bytes, FACTOR_ERRORS, failures, room).await
+}
+
+/// A target that the budget did not reach.
+fn untouched(target: u64) -> proto::Factorization {
+    let unfactored = if target == 1 { String::new() } else { target.to_string() };
+    proto::Factorization { factors: Vec::new(), unfactored }
+}
+
+fn append(bytes: &mut Vec<u8>, key: u8, message: &impl Message) {
+    bytes.push(key);
+    message.encode_length_delimited(bytes).expect("a Vec grows as needed");
+}
+
+/// Each length takes one byte: there are at most 15 primes, with 34 digits and 90 other bytes.
+#[inline]
+fn append_word(bytes: &mut Vec<u8>, factors: &WordFactors) {
+    const EXPONENT: u8 = 2 << 3;
+    bytes.extend([FACTORIZATIONS, 0]);
+    let (start, mut buffer) = (bytes.len(), itoa::Buffer::new());
+    for part in factors.parts() {
+        let digits = buffer.format(part.base).as_bytes();
+        bytes.extend([key(1), digits.len() as u8 + 4, key(1), digits.len() as u8]);
+        bytes.extend_from_slice(digits);
+        bytes.extend([EXPONENT, part.exponent as u8]);
+    }
+    bytes[start - 1] = (bytes.len() - start) as u8;
+}
+
+/// The bytes that are left in a response once each error has its code and its reason.
+fn room_for_messages(
+    engine: &Engine,
+    bytes: &[u8],
+    failures: &[(usize, Failure)],
+) -> Result<usize, Error> {
+    // The keys and lengths of the entry, the index, the error, its code and its reason.
+    const FRAMING: usize = 9;
+    let bare = |(index, failure): &(usize, Failure)| {
+        FRAMING + length_delimiter_len(*index) + failure.reason().name().len()
+    };
+    let max_bytes = engine.config().max_response_bytes;
+    let needed = bytes.len() + failures.iter().map(bare).sum::<usize>();
+    max_bytes.checked_sub(needed).ok_or_else(|| Error::response_too_large(max_bytes))
+}
+
+/// A full list of errors would exceed the limit, and lose the answers among them. So the last go
+/// without their messages.
+async fn append_errors(
+    call: &Call,
+    bytes: Vec<u8>,
+    key: u8,
+    failures: Vec<(usize, Failure)>,
+    mut room: usize,
+) -> Result<Vec<u8>, Error> {
+    // The key and length of a message, and the growth of the two lengths around it.
+    const FRAMING: usize = 5;
+    if failures.is_empty() {
+        return Ok(bytes);
+    }
+    let mut entry = ErrorEntry::default();
+    let waiting = size_of_val(&failures[..]);
+    let mut held = call.hold(waiting);
+    let write = move |bytes: &mut Vec<u8>, (index, failure): (usize, Failure)| {
+        let proto::Error { code: number, reason, message } = &mut entry.error;
+        (entry.index, *number) = (index as u32, code(failure.reason()) as i32);
+        failure.reason().name().clone_into(reason);
+        message.clear();
+        if room > 0 {
+            let _ = write!(message, "{}", failure.message(index));
+            room = room.checked_sub(message.len() + FRAMING).unwrap_or_else(|| {
+                message.clear();
+                0
+            });
+        }
+        append(bytes, key, &entry);
+        held.resize(waiting + bytes.capacity());
+    };
+    call.fold(failures.into_iter(), bytes, write).await
+}
