@@ -13,6 +13,7 @@ COPY --from=build --chown=65532:65532 /data /data
 USER 65532:65532
 ENV MULGAME_LISTEN=0.0.0.0:50051
 EXPOSE 50051
-HEALTHCHECK CMD ["mulgame", "health", "--server", "http://127.0.0.1:50051"]
+# With TLS or another port, set the MULGAME_PROBE_* variables in docs/deployment.md.
+HEALTHCHECK CMD ["mulgame", "health"]
 ENTRYPOINT ["mulgame"]
 CMD ["serve"]

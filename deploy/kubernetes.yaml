@@ -16,7 +16,7 @@ spec:
       labels:
         app.kubernetes.io/name: mulgame
     spec:
-      # Longer than --drain-delay and --drain-timeout together.
+      # Longer than --drain-delay and --drain-timeout, and 4 s for the store and the traces.
       terminationGracePeriodSeconds: 30
       # A Service named mulgame would otherwise inject MULGAME_* variables of its own.
       enableServiceLinks: false
@@ -35,6 +35,10 @@ spec:
             - --store=redis://redis:6379
             - --workers=2
             - --cache-size=256MiB
+            - --max-buffered=512MiB
+            - --max-working-memory=512MiB
+            # A client looks for new replicas only when a connection ends.
+            - --max-connection-age=5m
             - --drain-delay=5s
             - --drain-timeout=15s
             - --log-format=json
@@ -61,12 +65,13 @@ spec:
             periodSeconds: 10
             timeoutSeconds: 5
             failureThreshold: 3
+          # The memory is --cache-size + --max-buffered + --max-working-memory + 150 MiB.
           resources:
             requests:
               cpu: "2"
-              memory: 1Gi
+              memory: 1430Mi
             limits:
-              memory: 1Gi
+              memory: 1430Mi
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

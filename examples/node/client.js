@@ -1,5 +1,6 @@
-// Calls a running server: node client.js [HOST:PORT]
+// Calls a running server: node client.js [TARGET]
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import grpc from "@grpc/grpc-js";
 import protoLoader from "@grpc/proto-loader";
@@ -16,7 +17,10 @@ const definition = protoLoader.loadSync(proto, { longs: String, enums: String, d
 /** @type {unknown} */
 const loaded = grpc.loadPackageDefinition(definition);
 const { SolverService } = /** @type {ProtoGrpcType} */ (loaded).mulgame.v1;
-const client = new SolverService(process.argv[2] ?? "127.0.0.1:50051", grpc.credentials.createInsecure());
+const serviceConfig = readFileSync(new URL("../../deploy/service-config.json", import.meta.url), "utf8");
+const client = new SolverService(process.argv[2] ?? "127.0.0.1:50051", grpc.credentials.createInsecure(), {
+  "grpc.service_config": serviceConfig,
+});
 
 /** @type {SolveResponse__Output} */
 const { verdict } = await new Promise((resolve, reject) => {

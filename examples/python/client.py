@@ -1,13 +1,15 @@
-"""Calls a running server: python client.py [HOST:PORT]. See ../README.md for the stubs."""
+"""Calls a running server: python client.py [TARGET]. See ../README.md for the stubs."""
 
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 import grpc
 from mulgame.v1 import solver_pb2 as pb
 from mulgame.v1.solver_pb2_grpc import SolverServiceStub
 
 QUERIES = 1_000_000
+SERVICE_CONFIG = Path(__file__).parents[2] / "deploy" / "service-config.json"
 
 
 def requests() -> Iterator[pb.SolveStreamRequest]:
@@ -19,7 +21,11 @@ def requests() -> Iterator[pb.SolveStreamRequest]:
 
 def main() -> None:
     address = sys.argv[1] if len(sys.argv) > 1 else "127.0.0.1:50051"
-    with grpc.insecure_channel(address) as channel:
+    options = [("grpc.service_config", SERVICE_CONFIG.read_text())]
+    if "," in address:
+        # gRPC would send the whole list as the authority, which the server rejects.
+        options.append(("grpc.default_authority", "mulgame"))
+    with grpc.insecure_channel(address, options) as channel:
         client = SolverServiceStub(channel)
 
         query = pb.Query(game=pb.GAME_REACH, target="1000")

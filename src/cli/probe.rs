@@ -16,10 +16,22 @@ use crate::grpc::wire::proto::GetStatsRequest;
 use crate::grpc::wire::proto::solver_service_client::SolverServiceClient;
 use crate::server::SERVICE;
 
+// The variables are for a probe that is built into an image, whose flags cannot be changed.
 #[derive(clap::Args)]
+#[command(
+    mut_arg("tls_ca", |flag| flag.env("MULGAME_PROBE_TLS_CA")),
+    mut_arg("tls_server_name", |flag| flag.env("MULGAME_PROBE_TLS_SERVER_NAME")),
+    mut_arg("tls_cert", |flag| flag.env("MULGAME_PROBE_TLS_CERT")),
+    mut_arg("tls_key", |flag| flag.env("MULGAME_PROBE_TLS_KEY"))
+)]
 pub struct Args {
-    /// The server to ask
-    #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:50051")]
+    /// The server to ask: a URL, HOST:PORT or unix:PATH
+    #[arg(
+        long,
+        env = "MULGAME_PROBE_SERVER",
+        value_name = "URL",
+        default_value = "127.0.0.1:50051"
+    )]
     server: String,
 
     /// Give up after this long

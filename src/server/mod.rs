@@ -16,6 +16,7 @@ mod reflection;
 mod routes;
 mod rpc;
 mod shared;
+pub mod telemetry;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -25,7 +26,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 use tracing::{info, warn};
 
-pub use access::{Access, AccessFiles, TlsFiles, read_certificates, read_key, read_tokens};
+pub use access::{Access, AccessFiles, TlsFiles, client_tls, read_tokens};
 pub use doors::Door;
 pub use listener::Listener;
 pub use rpc::SERVICE;
@@ -52,7 +53,8 @@ impl Server {
     pub async fn run(self, shutdown: impl Future<Output = ()>) {
         let Self { listeners, metrics_listener, solver, access, settings } = self;
         let engine = Arc::clone(&solver.engine);
-        let metrics = Arc::new(Metrics::new(Arc::clone(&engine)));
+        let metrics = Arc::new(Metrics::new(Arc::clone(&engine), Arc::clone(&access)));
+        let _watcher = AbortOnDropHandle::new(tokio::spawn(Arc::clone(&access).watch()));
         let _exporter = metrics_listener.map(|listener| {
             AbortOnDropHandle::new(tokio::spawn(metrics::serve(listener, Arc::clone(&metrics))))
         });

@@ -135,9 +135,9 @@ async fn a_hangup_reloads_good_files_and_keeps_the_old_for_bad_ones() {
         fs::copy(files.0.path().join(format!("other-{name}")), files.0.path().join(name))
     };
 
-    // A certificate that does not match its key, and a token with a space.
+    // A certificate that does not match its key, and a line with too many words.
     replace("cert").unwrap();
-    files.write("tokens", "s3cret three");
+    files.write("tokens", "s3cret three four");
     server.signal(rustix::process::Signal::HUP);
     server.logged("kept the old certificates").await;
     assert!(server.logged("kept the old tokens").await.contains("line 1"));

@@ -6,6 +6,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod file;
+mod leases;
 #[path = "../programs/mod.rs"]
 mod programs;
 mod shared;

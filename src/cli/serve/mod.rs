@@ -9,7 +9,6 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use tokio::net::TcpListener;
-use tracing::level_filters::LevelFilter;
 use tracing::{info, warn};
 
 pub use args::Args;
@@ -19,7 +18,7 @@ use crate::grpc::Solver;
 use crate::server::{Access, Door, Listener, Server};
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    logging::start(args.log_format, LevelFilter::INFO);
+    let _traces = logging::start_with_traces(args.log_format);
     let config = args.config()?;
     let (kernel, workers) = (config.kernel, config.workers);
     let access = Arc::new(Access::load(args.access_files())?);

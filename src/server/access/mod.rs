@@ -1,23 +1,32 @@
-//! Who may call: certificates and tokens, which can be reloaded while the server runs.
+//! Who may call: certificates and tokens, which are reloaded while the server runs.
 
+mod expiry;
 mod files;
 mod identity;
+mod pem;
+mod reload;
 mod tls;
 mod tokens;
 
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 use http::HeaderMap;
-use parking_lot::RwLock;
 use tokio_rustls::TlsAcceptor;
-use tracing::{error, info};
 
+pub use expiry::Expiry;
 pub use identity::Identity;
-pub use tls::{TlsFiles, read_certificates, read_key};
+pub use pem::client_tls;
+pub use tls::TlsFiles;
 pub use tokens::read_tokens;
 
-use tokens::Tokens;
+use reload::Reloadable;
+use tokens::TokenFile;
+
+/// How often the files are read. A change is taken up at the second reading that finds it.
+const POLL_PAUSE: Duration = Duration::from_secs(1);
 
 /// A call has no valid token, and needs one.
 pub struct Unauthenticated;
@@ -29,26 +38,44 @@ pub struct AccessFiles {
 }
 
 pub struct Access {
-    tls: Option<(TlsFiles, RwLock<TlsAcceptor>)>,
-    tokens: Option<(PathBuf, RwLock<Tokens>)>,
+    tls: Option<Reloadable<TlsFiles>>,
+    tokens: Option<Reloadable<TokenFile>>,
 }
 
 impl Access {
     pub fn load(files: AccessFiles) -> Result<Self> {
-        let tls = files.tls.map(|files| files.acceptor().map(|tls| (files, RwLock::new(tls))));
-        let tokens =
-            files.tokens.map(|path| Tokens::load(&path).map(|set| (path, RwLock::new(set))));
-        Ok(Self { tls: tls.transpose()?, tokens: tokens.transpose()? })
+        let access = Self {
+            tls: files.tls.map(Reloadable::load).transpose()?,
+            tokens: files.tokens.map(TokenFile).map(Reloadable::load).transpose()?,
+        };
+        access.warn_of_expiry();
+        Ok(access)
     }
 
     /// New connections get the new certificates, and new calls the new tokens.
     pub fn reload(&self) {
-        if let Some((files, current)) = &self.tls {
-            replace("certificates", current, files.acceptor());
+        self.tls.iter().for_each(Reloadable::reload);
+        self.tokens.iter().for_each(Reloadable::reload);
+    }
+
+    /// Reloads the files whenever they change, until it is dropped. It polls, since Kubernetes
+    /// rotates a secret by swapping a link above the file, which no watch on the file reports.
+    pub async fn watch(self: Arc<Self>) {
+        while self.tls.is_some() || self.tokens.is_some() {
+            tokio::time::sleep(POLL_PAUSE).await;
+            let access = Arc::clone(&self);
+            let _ = tokio::task::spawn_blocking(move || access.poll()).await;
         }
-        if let Some((path, current)) = &self.tokens {
-            replace("tokens", current, Tokens::load(path));
-        }
+    }
+
+    fn poll(&self) {
+        self.tls.iter().for_each(Reloadable::reload_if_changed);
+        self.tokens.iter().for_each(Reloadable::reload_if_changed);
+        self.warn_of_expiry();
+    }
+
+    fn warn_of_expiry(&self) {
+        self.tls.iter().for_each(|tls| tls.current().expiry_warnings.log_if_due());
     }
 
     pub fn encrypts(&self) -> bool {
@@ -57,11 +84,17 @@ impl Access {
 
     pub fn authenticates(&self) -> bool {
         self.tokens.is_some()
-            || self.tls.as_ref().is_some_and(|(files, _)| files.client_ca.is_some())
+            || self.tls.as_ref().is_some_and(|tls| tls.source().client_ca.is_some())
     }
 
+    /// For gRPC, which needs HTTP/2.
     pub(super) fn tls(&self) -> Option<TlsAcceptor> {
-        self.tls.as_ref().map(|(_, current)| current.read().clone())
+        self.tls.as_ref().map(|tls| tls.current().http2.clone())
+    }
+
+    /// Offers HTTP/1.1 as well.
+    pub(super) fn http_tls(&self) -> Option<TlsAcceptor> {
+        self.tls.as_ref().map(|tls| tls.current().any_http.clone())
     }
 
     /// Who a call's token says that it comes from. `None` if the server asks for no tokens.
@@ -69,17 +102,17 @@ impl Access {
         &self,
         headers: &HeaderMap,
     ) -> Result<Option<Identity>, Unauthenticated> {
-        let Some((_, current)) = &self.tokens else { return Ok(None) };
-        current.read().identify(headers).map(Some).ok_or(Unauthenticated)
+        let Some(tokens) = &self.tokens else { return Ok(None) };
+        tokens.current().identify(headers).map(Some).ok_or(Unauthenticated)
     }
-}
 
-fn replace<T>(what: &str, current: &RwLock<T>, new: Result<T>) {
-    match new {
-        Ok(new) => {
-            *current.write() = new;
-            info!("reloaded the {what}");
-        }
-        Err(cause) => error!("kept the old {what}: {cause:#}"),
+    /// The names in the token file.
+    pub(super) fn names(&self) -> Vec<String> {
+        self.tokens.as_ref().map(|tokens| tokens.current().names()).unwrap_or_default()
+    }
+
+    pub(super) fn expiries(&self) -> Vec<Expiry> {
+        let tls = self.tls.as_ref();
+        tls.map(|tls| tls.current().expiry_warnings.expiries()).unwrap_or_default()
     }
 }

@@ -1,17 +1,16 @@
-//! Reads certificates and keys. No error repeats a file's contents.
+//! The server's side of TLS.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use tokio_rustls::TlsAcceptor;
-use tokio_rustls::rustls::crypto::ring;
-use tokio_rustls::rustls::pki_types::pem::PemObject;
-use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::rustls::server::WebPkiClientVerifier;
-use tokio_rustls::rustls::{RootCertStore, ServerConfig};
+use tokio_rustls::rustls::{Error, RootCertStore, ServerConfig};
 
-use super::files::read_text;
+use super::expiry::{Expiry, ExpiryWarnings};
+use super::pem::{provider, read_certificates, read_key};
+use super::reload::Source;
 
 #[derive(Clone, Debug)]
 pub struct TlsFiles {
@@ -21,58 +20,65 @@ pub struct TlsFiles {
     pub client_ca: Option<PathBuf>,
 }
 
-/// A PEM file, and what it holds.
-pub struct Pem<T> {
-    pub text: Vec<u8>,
-    pub parsed: T,
+pub struct Tls {
+    pub http2: TlsAcceptor,
+    pub any_http: TlsAcceptor,
+    pub expiry_warnings: ExpiryWarnings,
 }
 
-impl TlsFiles {
-    pub(super) fn acceptor(&self) -> Result<TlsAcceptor> {
-        // Deprecated for lacking post-quantum key exchange. The other provider is a far larger C build.
-        #[allow(deprecated)]
-        let provider = Arc::new(ring::default_provider());
+impl Source for TlsFiles {
+    type Loaded = Tls;
+    const WHAT: &str = "certificates";
+
+    fn paths(&self) -> Vec<&Path> {
+        [&self.cert, &self.key].into_iter().chain(&self.client_ca).map(AsRef::as_ref).collect()
+    }
+
+    fn load(&self) -> Result<Tls> {
+        let chain = read_certificates("--tls-cert", &self.cert)?.parsed;
+        let mut expiries = Vec::from_iter(Expiry::first_of("--tls-cert", &chain));
         let verifier = match &self.client_ca {
             None => WebPkiClientVerifier::no_client_auth(),
             Some(path) => {
+                let authorities = read_certificates("--tls-client-ca", path)?.parsed;
+                expiries.extend(Expiry::first_of("--tls-client-ca", &authorities));
                 let mut roots = RootCertStore::empty();
-                for certificate in read_certificates("--tls-client-ca", path)?.parsed {
+                for certificate in authorities {
                     roots.add(certificate).with_context(|| format!("--tls-client-ca {path:?}"))?;
                 }
-                WebPkiClientVerifier::builder_with_provider(roots.into(), Arc::clone(&provider))
-                    .build()?
+                WebPkiClientVerifier::builder_with_provider(roots.into(), provider()).build()?
             }
         };
-        let chain = read_certificates("--tls-cert", &self.cert)?.parsed;
-        let mut config = ServerConfig::builder_with_provider(provider)
+        let config = ServerConfig::builder_with_provider(provider())
             .with_safe_default_protocol_versions()?
             .with_client_cert_verifier(verifier)
             .with_single_cert(chain, read_key("--tls-key", &self.key)?.parsed)
-            .with_context(|| format!("--tls-cert {:?} with --tls-key {:?}", self.cert, self.key))?;
-        config.alpn_protocols = vec![b"h2".to_vec()];
-        Ok(Arc::new(config).into())
+            .map_err(|error| self.explain(error))?;
+        let offering = |protocols: &[&str]| {
+            let mut config = config.clone();
+            config.alpn_protocols = protocols.iter().map(|&name| name.into()).collect();
+            TlsAcceptor::from(Arc::new(config))
+        };
+        Ok(Tls {
+            http2: offering(&["h2"]),
+            any_http: offering(&["h2", "http/1.1"]),
+            expiry_warnings: ExpiryWarnings::new(expiries),
+        })
     }
 }
 
-pub fn read_certificates(flag: &str, path: &Path) -> Result<Pem<Vec<CertificateDer<'static>>>> {
-    read_pem(flag, path, "certificate", |text| {
-        let certificates: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(text).collect();
-        certificates.ok().filter(|certificates| !certificates.is_empty())
-    })
-}
-
-pub fn read_key(flag: &str, path: &Path) -> Result<Pem<PrivateKeyDer<'static>>> {
-    read_pem(flag, path, "unencrypted private key", |text| PrivateKeyDer::from_pem_slice(text).ok())
-}
-
-fn read_pem<T>(
-    flag: &str,
-    path: &Path,
-    what: &str,
-    parse: fn(&[u8]) -> Option<T>,
-) -> Result<Pem<T>> {
-    let text = read_text(flag, path)?.into_bytes();
-    let parsed =
-        parse(&text).ok_or_else(|| anyhow!("{flag} {path:?} holds no {what} in PEM form"))?;
-    Ok(Pem { text, parsed })
+impl TlsFiles {
+    fn explain(&self, error: Error) -> anyhow::Error {
+        let Self { cert, key, .. } = self;
+        match error {
+            Error::InconsistentKeys(_) => anyhow!(
+                "--tls-key {key:?} is not the key of the first certificate in --tls-cert {cert:?}, \
+                 which must be the server's own"
+            ),
+            _ => anyhow!(
+                "--tls-cert {cert:?} must start with an X.509 version 3 certificate, such as one \
+                 with a subjectAltName ({error})"
+            ),
+        }
+    }
 }

@@ -9,6 +9,7 @@ use tracing::{Span, debug};
 use super::deadline::Deadline;
 use crate::server::metrics::Metrics;
 use crate::server::rpc::Rpc;
+use crate::server::telemetry;
 
 /// Reports the call when it is dropped.
 pub struct Observation<'a> {
@@ -22,9 +23,9 @@ pub struct Observation<'a> {
 }
 
 impl<'a> Observation<'a> {
-    pub fn begin(metrics: &'a Metrics, rpc: Rpc, _headers: &HeaderMap, deadline: Deadline) -> Self {
+    pub fn begin(metrics: &'a Metrics, rpc: Rpc, headers: &HeaderMap, deadline: Deadline) -> Self {
         metrics.of(rpc).started.inc();
-        let (span, began) = (Span::none(), Instant::now());
+        let (span, began) = (telemetry::call_span(rpc, headers), Instant::now());
         Self { span, metrics, rpc, deadline, began, code: Code::Cancelled }
     }
 
@@ -45,6 +46,7 @@ impl Drop for Observation<'_> {
         }
         let (method, code, took) = (self.rpc.name(), self.code, self.began.elapsed());
         self.metrics.handled(self.rpc, code, took);
+        telemetry::record_status(&self.span, code);
         self.span.in_scope(|| debug!(method, ?code, ?took, "call ended"));
     }
 }

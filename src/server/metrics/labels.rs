@@ -1,14 +1,12 @@
 //! The labels of the `grpc_server_*` series.
 
-use tonic::Code;
-
 use crate::server::rpc::Rpc;
 
 pub type Labels<const N: usize> = [(&'static str, &'static str); N];
 
 /// By their numbers, spelled as the Go middleware's dashboards expect.
 #[rustfmt::skip]
-const CODES: [&str; 17] = [
+pub const CODES: [&str; 17] = [
     "OK", "Canceled", "Unknown", "InvalidArgument", "DeadlineExceeded", "NotFound", "AlreadyExists",
     "PermissionDenied", "ResourceExhausted", "FailedPrecondition", "Aborted", "OutOfRange",
     "Unimplemented", "Internal", "Unavailable", "DataLoss", "Unauthenticated",
@@ -18,7 +16,7 @@ pub fn of_rpc(rpc: Rpc) -> Labels<3> {
     [("grpc_service", rpc.service_name()), ("grpc_method", rpc.name()), ("grpc_type", rpc.kind())]
 }
 
-pub fn of_status(rpc: Rpc, code: Code) -> Labels<4> {
+pub fn of_status(rpc: Rpc, code: &'static str) -> Labels<4> {
     let [service, method, kind] = of_rpc(rpc);
-    [service, method, kind, ("grpc_code", CODES[code as usize])]
+    [service, method, kind, ("grpc_code", code)]
 }
