@@ -45,6 +45,14 @@ impl SolverService {
                 let response = handler.batch_solve(decode(call, raw, limits).await?).await;
                 add_prefix(call, response.map_err(status)?).await
             }
+            "Factor" => {
+                let response = handler.factor(decode(call, raw, limits).await?).await;
+                add_prefix(call, response.map_err(status)?).await
+            }
+            "Survey" => {
+                let response = handler.survey(decode(call, raw, limits).await?).await;
+                encode(call, response.map_err(status)?).await
+            }
             "GetStats" => {
                 let GetStatsRequest {} = decode(call, raw, limits).await?;
                 encode(call, handler.get_stats()).await

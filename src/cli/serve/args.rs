@@ -97,7 +97,7 @@ struct RequestArgs {
     #[arg(default_value_t = ByteSize(Config::MAX_RESPONSE_BYTES as u64))]
     max_response_size: ByteSize,
 
-    /// Targets in one BatchSolve
+    /// Targets in one BatchSolve or Factor
     #[arg(long, env = "MULGAME_MAX_BATCH_TARGETS", value_name = "N", value_parser = count)]
     #[arg(default_value_t = RequestLimits::DEFAULT.batch_targets)]
     max_batch_targets: usize,
@@ -125,12 +125,12 @@ struct WorkArgs {
     #[arg(default_value_t = Config::DEFAULT_BUDGET.into())]
     default_budget: Duration,
 
-    /// How long any query may compute, and so hold up other hard ones
+    /// How long any query may compute
     #[arg(long, env = "MULGAME_MAX_BUDGET", value_name = "TIME", value_parser = positive_duration)]
     #[arg(default_value_t = Config::MAX_BUDGET.into())]
     max_budget: Duration,
 
-    /// Hard jobs that may wait for a worker. Past it a call gets QUEUE_FULL, and a stream pauses
+    /// Hard jobs beyond one for each worker. Past it, whoever has the most gets QUEUE_FULL
     #[arg(long, env = "MULGAME_MAX_QUEUED", value_name = "N", value_parser = count)]
     #[arg(default_value_t = Config::MAX_QUEUED)]
     max_queued: usize,
@@ -139,6 +139,17 @@ struct WorkArgs {
     #[arg(long, env = "MULGAME_MAX_STATES", value_name = "N", value_parser = count)]
     #[arg(default_value_t = Config::MAX_STATES)]
     max_states: usize,
+
+    /// Memory for the searches, sieves and surveys that have begun. Others wait their turn
+    #[arg(long, env = "MULGAME_MAX_WORKING_MEMORY", value_name = "SIZE", value_parser = memory)]
+    #[arg(default_value_t = ByteSize(Config::MAX_WORKING_MEMORY as u64))]
+    max_working_memory: ByteSize,
+
+    /// Memory for all clients' requests and unread responses. Near it, whoever holds the most is
+    /// not read from, and then gets TOO_MUCH_BUFFERED
+    #[arg(long, env = "MULGAME_MAX_BUFFERED", value_name = "SIZE", value_parser = memory)]
+    #[arg(default_value_t = ByteSize(Config::MAX_BUFFERED as u64))]
+    max_buffered: ByteSize,
 }
 
 #[derive(clap::Args)]
@@ -193,6 +204,12 @@ struct ConnectionArgs {
     drain_timeout: Duration,
 }
 
+/// With less, a few small calls would be past the bound.
+fn memory(text: &str) -> Result<ByteSize, String> {
+    let is_enough = |size: &ByteSize| *size >= ByteSize::mib(1);
+    size(text).ok().filter(is_enough).ok_or_else(|| "it must be a size of at least 1MiB".to_owned())
+}
+
 impl Args {
     pub fn config(&self) -> Result<Config> {
         Ok(Config {
@@ -202,6 +219,8 @@ impl Args {
             max_budget: *self.work.max_budget,
             max_queued: self.work.max_queued,
             max_states: self.work.max_states,
+            max_working_memory: self.work.max_working_memory.as_u64() as usize,
+            max_buffered: self.work.max_buffered.as_u64() as usize,
             max_response_bytes: self.request.max_response_size.as_u64() as usize,
             ..self.engine.config()?
         })

@@ -9,7 +9,7 @@ use prost::encoding::{
 use prost::{DecodeError, Message};
 
 use crate::grpc::wire::RequestLimits;
-use crate::grpc::wire::proto::{self, batch_solve_request, query};
+use crate::grpc::wire::proto::{self, batch_solve_request, query, survey_request};
 
 type Merged = Result<(), DecodeError>;
 
@@ -137,6 +137,24 @@ impl Request for proto::BatchSolveRequest {
     fn read(&mut self, field: Field<'_, '_>) -> Merged {
         match field.number {
             4 => read_set!(self, field, batch_solve_request),
+            _ => field.merge_into(self),
+        }
+    }
+}
+
+impl Request for proto::SurveyRequest {
+    fn read(&mut self, field: Field<'_, '_>) -> Merged {
+        match field.number {
+            5 => read_set!(self, field, survey_request),
+            _ => field.merge_into(self),
+        }
+    }
+}
+
+impl Request for proto::FactorRequest {
+    fn read(&mut self, field: Field<'_, '_>) -> Merged {
+        match field.number {
+            1 if self.targets.len() > field.limits.batch_targets => field.skip(),
             _ => field.merge_into(self),
         }
     }

@@ -188,4 +188,6 @@ impl Response for proto::SolveStreamResponse {
     }
 }
 
+impl Response for proto::SurveyResponse {}
+
 impl Response for proto::GetStatsResponse {}

@@ -60,6 +60,12 @@ fn a_request_is_what_prost_decodes_but_for_the_tails_of_long_lists() {
     agrees_with_prost(|set: &mut proto::MultiplierSet| set.values.truncate(4));
     agrees_with_prost(|it: &mut proto::SolveRequest| it.query.iter_mut().for_each(cut_query));
     agrees_with_prost(|it: &mut proto::SolveStreamRequest| it.query.iter_mut().for_each(cut_query));
+    agrees_with_prost(|factor: &mut proto::FactorRequest| factor.targets.truncate(4));
+    agrees_with_prost(|survey: &mut proto::SurveyRequest| {
+        if let Some(proto::survey_request::Multipliers::Set(set)) = &mut survey.multipliers {
+            set.values.truncate(4);
+        }
+    });
     agrees_with_prost(|batch: &mut proto::BatchSolveRequest| {
         if let Some(proto::batch_solve_request::Multipliers::Set(set)) = &mut batch.multipliers {
             set.values.truncate(4);
