@@ -1,6 +1,9 @@
-//! What this CPU can do. Nothing outside this folder detects or enables an instruction set.
+//! What this CPU can do. Nothing outside this folder detects an instruction set.
 
-mod tuning;
+pub mod tuning;
+// Elsewhere only the tests use them.
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+mod vectors;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod x86;
@@ -8,7 +11,10 @@ mod x86;
 use std::ffi::OsStr;
 use std::{env, error, fmt};
 
-pub use self::tuning::Tuning;
+use self::tuning::Tuning;
+#[cfg(test)]
+pub use self::vectors::Model;
+pub use self::vectors::{IS_DEBUG, IfmaVectors, LIMB_BITS, LIMB_MAX, Vectors};
 #[cfg(target_arch = "x86_64")]
 pub use self::x86::{Avx2, Avx512, Ifma};
 
@@ -28,6 +34,33 @@ pub enum Instructions {
     #[cfg(target_arch = "x86_64")]
     Avx2(Avx2),
     Scalar,
+}
+
+impl Instructions {
+    pub fn tuning(self) -> &'static Tuning {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Ifma(_) => &tuning::IFMA,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => &tuning::AVX512,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => &tuning::AVX2,
+            Self::Scalar => &tuning::SCALAR,
+        }
+    }
+
+    /// The words in one vector.
+    pub fn lanes(self) -> usize {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Ifma(_) => Ifma::LANES,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => Avx512::LANES,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => Avx2::LANES,
+            Self::Scalar => 1,
+        }
+    }
 }
 
 impl Kernel {
@@ -66,25 +99,12 @@ impl Kernel {
         self.tuning().slice_len
     }
 
-    /// Whether this kernel multiplies with AVX-512 IFMA.
-    pub fn has_ifma(self) -> bool {
-        self.tuning().name == tuning::IFMA.name
-    }
-
     pub(super) fn instructions(self) -> Instructions {
         self.0
     }
 
     pub(super) fn tuning(self) -> &'static Tuning {
-        match self.0 {
-            #[cfg(target_arch = "x86_64")]
-            Instructions::Ifma(_) => &tuning::IFMA,
-            #[cfg(target_arch = "x86_64")]
-            Instructions::Avx512(_) => &tuning::AVX512,
-            #[cfg(target_arch = "x86_64")]
-            Instructions::Avx2(_) => &tuning::AVX2,
-            Instructions::Scalar => &tuning::SCALAR,
-        }
+        self.0.tuning()
     }
 
     /// Runs portable code that the compiler may vectorize with this kernel's instructions.

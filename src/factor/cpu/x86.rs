@@ -15,6 +15,7 @@ macro_rules! proof {
             /// Runs `work`. All that is inlined into it is compiled with these instructions.
             #[inline(always)]
             pub fn enable<T>(self, work: impl FnOnce() -> T) -> T {
+                #[inline]
                 $(#[target_feature(enable = $feature)])*
                 fn enabled<T>(work: impl FnOnce() -> T) -> T {
                     work()
@@ -42,13 +43,6 @@ proof! {
     Ifma: "avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt"
         "avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl"
         "avx512ifma" "avx512vpopcntdq"
-}
-
-impl Avx512 {
-    #[inline(always)]
-    pub fn avx2(self) -> Avx2 {
-        Avx2(())
-    }
 }
 
 impl Ifma {

@@ -1,20 +1,20 @@
 //! Lenstra's elliptic curve method, a curve in each lane, for composites above 2^32.
 //!
-//! It uses Suyama's curves in the form and with the second stage of Montgomery, "Speeding the Pollard
-//! and elliptic curve methods of factorization" (1987). Everything is projective, so nothing is
-//! inverted. A 32-bit prime takes about eight curves of 4,000 products.
+//! It uses the form and the second stage of Montgomery, "Speeding the Pollard and elliptic curve
+//! methods of factorization" (1987). Everything is projective, so nothing is inverted. A 32-bit
+//! prime takes about seven curves of 4,000 products.
 
-use smallvec::SmallVec;
-
-use super::plan::{MAX_SLOTS, Plan, Step};
+use super::curves::SEEDS;
+use super::plan::Plan;
 use super::ring::{Algorithm, Ring, Words};
+use super::stages::{self, Group, Slots};
 
-/// Runs one curve in each lane. Returns a divisor of each modulus: 1 if the curve found no prime,
-/// and the modulus if it found them all at once.
+/// Runs one curve in each lane. Returns a divisor of each modulus, as [`stages::divisors`] does.
+#[derive(Clone, Copy)]
 pub struct Curves<'a> {
     pub plan: &'a Plan,
-    /// Suyama's parameter for each lane, from 6 up to 2^15.
-    pub sigmas: &'a Words,
+    /// For each lane, an index into [`SEEDS`], which wraps around.
+    pub curves: &'a Words,
 }
 
 impl Algorithm for Curves<'_> {
@@ -22,67 +22,62 @@ impl Algorithm for Curves<'_> {
 
     #[inline(always)]
     fn run<R: Ring>(self, ring: &R) -> Words {
-        let (curve, start) = Curve::suyama(ring, self.sigmas);
-        // On the stack: aligning vectors on the heap, for every curve, fragments it by hundreds of
-        // megabytes. Slots are first written in order, so none has to be filled beforehand.
-        let mut points = SmallVec::<[_; MAX_SLOTS]>::new();
-        points.push(start);
-        for &step in &self.plan.steps {
-            let at = |slot: u8| &points[usize::from(slot)];
-            let (to, point) = match step {
-                Step::Double { to, point } => (to, curve.double(at(point))),
-                Step::Add { to, left, right, difference } => {
-                    (to, curve.add(at(left), at(right), at(difference)))
-                }
-            };
-            match points.get_mut(usize::from(to)) {
-                Some(slot) => *slot = point,
-                None => points.push(point),
-            }
-        }
-        let stage_one = points[usize::from(self.plan.compared[0])].z;
-        let mut divisors = ring.gcds(stage_two(ring, self.plan, &mut points));
+        let seed = |lane: usize| &SEEDS[self.curves[lane] as usize % SEEDS.len()];
+        let numerator = signed_residue(ring, |lane| seed(lane).a24[0]);
+        let denominator = signed_residue(ring, |lane| seed(lane).a24[1]);
+        let x = signed_residue(ring, |lane| seed(lane).x[0]);
+        let z = signed_residue(ring, |lane| seed(lane).x[1]);
+        let mut points = Slots::new();
+        points.push(Point { x, z });
+        stages::take_steps(&Curve { ring, numerator, denominator }, self.plan, &mut points);
 
-        let moduli = &ring.moduli()[..R::LANES];
-        if divisors.iter().zip(moduli).any(|(divisor, n)| divisor == n) {
-            // Stage 1 alone may have found just some of the primes.
-            for ((divisor, n), early) in divisors.iter_mut().zip(moduli).zip(ring.gcds(stage_one)) {
-                if divisor == n && early > 1 {
-                    *divisor = early;
-                }
-            }
-        }
-        divisors
+        let points = &mut points[..];
+        let stage_one = points[usize::from(self.plan.compared[0])].z;
+        // The product of every z also covers the primes that are baby steps themselves.
+        let every_z = share_denominator(ring, &self.plan.compared, points);
+        stages::divisors(
+            ring,
+            self.plan,
+            [stage_one, every_z],
+            #[inline(always)]
+            |slot| points[slot].x,
+        )
     }
 }
 
-/// A product that vanishes modulo each prime at which two paired points have the same x.
 #[inline(always)]
-fn stage_two<R: Ring>(ring: &R, plan: &Plan, points: &mut [Point<R::Residue>]) -> R::Residue {
-    // Scale each x by the z of all the other points, so that comparing two takes one subtraction.
-    let slot = |index: usize| usize::from(plan.compared[index]);
-    let last = plan.compared.len() - 1;
-    let mut z_before = points[slot(0)].z;
-    for index in 1..=last {
-        let point = &mut points[slot(index)];
-        point.x = ring.mul(point.x, z_before);
-        z_before = ring.mul(z_before, point.z);
-    }
-    let mut z_after = points[slot(last)].z;
-    for index in (0..last).rev() {
-        let point = &mut points[slot(index)];
-        point.x = ring.mul(point.x, z_after);
-        z_after = ring.mul(z_after, point.z);
-    }
+fn signed_residue<R: Ring>(ring: &R, value: impl Fn(usize) -> i64) -> R::Residue {
+    ring.residue(&R::words(|lane| {
+        let (value, n) = (value(lane), ring.moduli()[lane]);
+        // The best curves' constants are below every modulus, which saves a division.
+        let size =
+            if value.unsigned_abs() < n { value.unsigned_abs() } else { value.unsigned_abs() % n };
+        if value < 0 && size > 0 { n - size } else { size }
+    }))
+}
 
-    // Two running products overlap in the pipeline. Each starts as the product of every z, which
-    // covers stage 1 and the primes that are baby steps themselves.
-    let (mut product, mut other_product) = (z_before, z_after);
-    for &[giant, baby] in &plan.pairs {
-        let difference = ring.sub(points[slot(giant.into())].x, points[slot(baby.into())].x);
-        (product, other_product) = (other_product, ring.mul(product, difference));
+/// Scales each x in `slots` by the z of all the others, so that comparing two takes one
+/// subtraction. Returns the product of every z.
+#[inline(always)]
+fn share_denominator<R: Ring>(
+    ring: &R,
+    slots: &[u8],
+    points: &mut [Point<R::Residue>],
+) -> R::Residue {
+    let mut product = points[usize::from(slots[0])].z;
+    for &slot in &slots[1..] {
+        let point = &mut points[usize::from(slot)];
+        point.x = ring.mul(point.x, product);
+        product = ring.mul(product, point.z);
     }
-    ring.mul(product, other_product)
+    let (&last, earlier) = slots.split_last().expect("a plan compares some points");
+    let mut product = points[usize::from(last)].z;
+    for &slot in earlier.iter().rev() {
+        let point = &mut points[usize::from(slot)];
+        point.x = ring.mul(point.x, product);
+        product = ring.mul(product, point.z);
+    }
+    product
 }
 
 /// The point whose x-coordinate is x / z. Both are reduced.
@@ -99,19 +94,8 @@ struct Curve<'a, R: Ring> {
     denominator: R::Residue,
 }
 
-impl<'a, R: Ring> Curve<'a, R> {
-    /// With u = sigma^2 - 5 and v = 4 sigma, the point is u^3 / v^3 and
-    /// (A + 2) / 4 = (v - u)^3 (3u + v) / (16 u^3 v). The curve's order is a multiple of 12.
-    #[inline(always)]
-    fn suyama(ring: &'a R, sigmas: &Words) -> (Self, Point<R::Residue>) {
-        let (u, v) = (|lane: usize| sigmas[lane].pow(2) - 5, |lane: usize| 4 * sigmas[lane]);
-        let sum = ring.residue(&R::words(|lane| 3 * u(lane) + v(lane)));
-        let sixteen_v = ring.residue(&R::words(|lane| 16 * v(lane)));
-        let (u, v) = (ring.residue(&R::words(u)), ring.residue(&R::words(v)));
-        let start = Point { x: cube(ring, u), z: cube(ring, v) };
-        let numerator = ring.mul(cube(ring, ring.sub(v, u)), sum);
-        (Self { ring, numerator, denominator: ring.mul(start.x, sixteen_v) }, start)
-    }
+impl<R: Ring> Group for Curve<'_, R> {
+    type Element = Point<R::Residue>;
 
     #[inline(always)]
     fn double(&self, point: &Point<R::Residue>) -> Point<R::Residue> {
@@ -140,9 +124,4 @@ impl<'a, R: Ring> Curve<'a, R> {
             (ring.square(ring.add(first, second)), ring.square(ring.sub(first, second)));
         Point { x: ring.mul(sum, difference.z), z: ring.mul(gap, difference.x) }
     }
-}
-
-#[inline(always)]
-fn cube<R: Ring>(ring: &R, a: R::Residue) -> R::Residue {
-    ring.mul(ring.square(a), a)
 }

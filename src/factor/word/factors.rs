@@ -47,8 +47,10 @@ pub struct WordFactors {
     /// A [`Tag`] for each part, as bytes that can also be read all at once.
     tags: [u8; SLOTS],
     len: u8,
-    /// The rounds of ECM spent so far, so that a later refinement does not repeat them.
+    /// The rounds of splitting spent so far, so that a later refinement does not repeat them.
     pub(super) rounds: u8,
+    /// The curves tried in those rounds.
+    pub(super) curves: u8,
 }
 
 impl WordFactors {
@@ -103,13 +105,22 @@ impl WordFactors {
             }
         }
         self.rounds = self.rounds.max(other.rounds);
+        self.curves = self.curves.max(other.curves);
         !self.parts().eq(before.parts())
     }
 
     /// An entry with no parts yet, for screening to fill with [`Self::push`].
     #[inline]
     pub(super) fn empty(target: u64) -> Self {
-        Self { target, lows: [0; SLOTS], last_high: 0, tags: [0; SLOTS], len: 0, rounds: 0 }
+        Self {
+            target,
+            lows: [0; SLOTS],
+            last_high: 0,
+            tags: [0; SLOTS],
+            len: 0,
+            rounds: 0,
+            curves: 0,
+        }
     }
 
     /// Appends a part whose base exceeds all before it. A part that equals 1 is left out.

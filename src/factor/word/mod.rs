@@ -5,17 +5,23 @@
 //! once, over [`ring::Ring`], and a [`Kernel`](super::Kernel) supplies the arithmetic for one kind of CPU.
 
 mod arith;
+mod curves;
+mod dispatch;
+mod divider;
 mod ecm;
 mod factorer;
 mod factors;
-mod kernel;
 mod plan;
+mod plus_one;
 mod power;
 mod primality;
 mod primes;
+mod pseudoprimes;
 mod queues;
+mod refinement;
 mod rho;
 mod ring;
+mod stages;
 #[cfg(test)]
 mod tests;
 mod three_bases;
@@ -23,7 +29,8 @@ mod trial;
 mod tuning;
 
 pub(super) use arith::{inverse, is_jacobi_negative};
-pub use factorer::{Depth, WordFactorer};
+pub use factorer::WordFactorer;
 pub use factors::WordFactors;
 pub use primality::is_prime_u64;
 pub(super) use primes::primes_below;
+pub use refinement::Depth;

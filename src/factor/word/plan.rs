@@ -1,15 +1,16 @@
-//! The steps of one ECM curve, worked out once for each pair of bounds.
+//! The steps of ECM and of the p + 1 method, worked out once for each pair of bounds.
 //!
-//! A Montgomery curve can add two points only if their difference is known, so multiples are reached
+//! Both can add two elements only if their difference is known, so multiples are reached
 //! by Lucas chains (Montgomery, "Evaluating recurrences of form X(m+n) = f(X(m), X(n), X(m-n)) via
 //! Lucas chains", 1983).
 
 use std::collections::BTreeMap;
+use std::iter::successors;
 use std::sync::OnceLock;
 
 use super::arith::gcd;
 use super::primes::primes_below;
-use super::tuning::{LEVELS, Level};
+use super::tuning::{LEVELS, Level, Method};
 
 /// Stage 1 cycles through this many slots, which is more than its longest chain needs.
 const CHAIN_SLOTS: u8 = 16;
@@ -29,8 +30,10 @@ pub struct Plan {
     pub steps: Vec<Step>,
     /// The slots of the points that stage 2 compares. The first is Q, the result of stage 1.
     pub compared: Vec<u8>,
-    /// Indices into `compared` of the points iD * Q and j * Q, wherever iD ± j holds a prime.
+    /// The slots of the points iD * Q and j * Q, wherever iD ± j holds a prime.
     pub pairs: Vec<[u8; 2]>,
+    /// Roughly how many products it all takes.
+    pub products: usize,
 }
 
 impl Plan {
@@ -41,6 +44,8 @@ impl Plan {
             let mut plan = Self::default();
             let q = plan.add_stage_one(LEVELS[level].b1);
             plan.add_stage_two(q, &LEVELS[level]);
+            let per_step = if LEVELS[level].method == Method::Ecm { 6 } else { 1 };
+            plan.products = per_step * plan.steps.len() + plan.pairs.len();
             plan
         })
     }
@@ -49,7 +54,7 @@ impl Plan {
     fn add_stage_one(&mut self, b1: usize) -> u8 {
         let mut slot = 0;
         for prime in primes_below(b1 + 1) {
-            // The curves' orders are multiples of 12, so they have room for higher powers of 2 and 3.
+            // The groups are chosen for orders that are rich in powers of 2 and 3.
             let bound = b1
                 * match prime {
                     2 => 4,
@@ -92,7 +97,7 @@ impl Plan {
         for prime in primes_below(giant_count * stride + half).filter(|&p| p > b1.max(half)) {
             let i = (prime + half) / stride;
             let baby = babies.partition_point(|&j| j < prime.abs_diff(i * stride));
-            self.pairs.push([(babies.len() + i - 1) as u8, baby as u8]);
+            self.pairs.push([self.compared[babies.len() + i - 1], self.compared[baby]]);
         }
         self.pairs.sort_unstable();
         self.pairs.dedup();
@@ -137,13 +142,15 @@ impl<'a> Multiples<'a> {
 /// Undoing a subtraction turns (a, b) into (a + b, a) or (a + b, b), whose difference was the other
 /// of the two, so it is always known.
 fn shortest_chain(prime: usize) -> Vec<(usize, usize)> {
-    let chain_through = |smaller: usize| {
-        let mut sums = vec![(prime - smaller, smaller)];
-        while let Some(&(a, b)) = sums.last().filter(|(a, b)| a != b) {
-            sums.push(((a - b).max(b), (a - b).min(b)));
-        }
-        sums.reverse();
-        sums
+    let sums_through = |smaller: usize| {
+        let earlier = |&(a, b): &(usize, usize)| (a != b).then(|| ((a - b).max(b), (a - b).min(b)));
+        successors(Some((prime - smaller, smaller)), earlier)
     };
-    (1..=prime / 2).map(chain_through).min_by_key(Vec::len).expect("a prime is at least 2")
+    // A short chain grows at nearly the golden ratio.
+    let candidates = prime.div_ceil(4)..=prime / 2;
+    let best =
+        candidates.min_by_key(|&smaller| sums_through(smaller).take(CHAIN_SLOTS.into()).count());
+    let mut sums: Vec<_> = sums_through(best.expect("a prime is at least 2")).collect();
+    sums.reverse();
+    sums
 }

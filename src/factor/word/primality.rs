@@ -8,12 +8,13 @@
 //! Both tests take rough moduli that are not squares, and return the lanes that pass.
 
 use super::arith::is_jacobi_negative;
-use super::kernel::scalar::{Interleaved, Portable};
+use super::divider::Divider;
+use super::divider::portable::Portable;
 use super::power::as_power;
 use super::primes::{BLOCKS_64, LEAST_ROUGH};
+use super::ring::scalar::Interleaved;
 use super::ring::{Algorithm, LaneMask, MAX_LANES, Ring, Words};
 use super::three_bases;
-use super::trial::Divider;
 use super::tuning::SCREEN_BLOCKS;
 
 /// Whether `n` is prime. The answer is proven.
@@ -41,6 +42,7 @@ pub fn is_lone_prime(n: u64) -> bool {
 }
 
 /// With n - 1 = d * 2^s and d odd, passes if 2^d = 1, or 2^(d * 2^r) = -1 for some r < s.
+#[derive(Clone, Copy)]
 pub struct BaseTwoTest;
 
 impl Algorithm for BaseTwoTest {
@@ -56,8 +58,7 @@ impl Algorithm for BaseTwoTest {
         let mut passed = 0;
         for bit in (0..bits_left).rev() {
             let square = ring.square(power);
-            let is_set = ring.lanes_with_bit(&exponents.words, bit);
-            power = R::select(is_set, ring.add(square, square), square);
+            power = ring.select(&exponents.words, bit, ring.add(square, square), square);
             if bit < exponents.tail_bits {
                 let (at_odd_part, in_tail) = exponents.progress(ring, bit);
                 passed |= at_odd_part & ring.zeros(ring.sub(power, one));
@@ -69,6 +70,7 @@ impl Algorithm for BaseTwoTest {
 }
 
 /// With n + 1 = d * 2^s and d odd, passes if V(d) = ±2, or V(d * 2^r) = 0 for some r < s - 1.
+#[derive(Clone, Copy)]
 pub struct LucasTest;
 
 impl Algorithm for LucasTest {
@@ -79,15 +81,16 @@ impl Algorithm for LucasTest {
         let exponents = Exponents::new::<R>(R::words(|lane| ring.moduli()[lane] / 2 + 1));
         let two = ring.residue(&[2; MAX_LANES]);
         let p = ring.residue(&R::words(|lane| lucas_parameter(ring.moduli()[lane])));
-        // V(k) and V(k + 1), where k is the bits of the exponent that have been read.
-        let (mut v, mut v_next) = (two, p);
+        // V(k) and V(k + 1), where k is the bits of the exponent that have been read, named by the
+        // parity of their index. The next even one is the square of the odd one if the bit changes.
+        let changes = R::words(|lane| exponents.words[lane] ^ exponents.words[lane] >> 1);
+        let (mut even, mut odd) = (two, p);
         let mut passed = 0;
         for bit in (0..exponents.bits).rev() {
-            let is_set = ring.lanes_with_bit(&exponents.words, bit);
-            let odd = ring.sub(ring.mul(v, v_next), p);
-            let even = ring.sub(ring.square(R::select(is_set, v_next, v)), two);
-            (v, v_next) = (R::select(is_set, odd, even), R::select(is_set, even, odd));
+            let half = ring.select(&changes, bit, odd, even);
+            (even, odd) = (ring.sub(ring.square(half), two), ring.sub(ring.mul(even, odd), p));
             if bit < exponents.tail_bits {
+                let v = ring.select(&exponents.words, bit, odd, even);
                 let (at_odd_part, in_tail) = exponents.progress(ring, bit);
                 let is_two = ring.zeros(ring.sub(v, two)) | ring.zeros(ring.add(v, two));
                 passed |= at_odd_part & is_two;

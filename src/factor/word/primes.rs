@@ -42,9 +42,13 @@ pub static BLOCKS_64: [Block<u64>; DEEP_SCREEN_BLOCKS] = {
 };
 
 /// A block for numbers below 2^32, with constants for kernels of either lane width.
+#[repr(C)]
 pub struct SmallBlock {
     pub whole: Block<u32>,
     pub halves: Block<u16>,
+    /// Those of `whole` plus 2^31, which signed comparisons need.
+    #[cfg(target_arch = "x86_64")]
+    pub signed_max_quotients: [u32; BLOCK_LEN],
 }
 
 /// Every odd prime below 2^16. The last one repeats to fill its block.
@@ -57,6 +61,8 @@ pub static BLOCKS_32: LazyLock<Vec<SmallBlock>> = LazyLock::new(|| {
             max_quotients: primes.map(|prime| u32::MAX / u32::from(prime)),
             primes,
         },
+        #[cfg(target_arch = "x86_64")]
+        signed_max_quotients: primes.map(|prime| (u32::MAX / u32::from(prime)) ^ 1 << 31),
         halves: Block {
             inverses: primes.map(|prime| inverse(prime.into()) as u16),
             max_quotients: primes.map(|prime| u16::MAX / prime),

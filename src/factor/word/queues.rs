@@ -1,8 +1,11 @@
 //! Parts that wait for a ring, sorted so that those which share one need the same steps.
 
 use super::arith::set_bits;
-use super::ring::{Width, Words};
+use super::dispatch::Width;
+use super::ring::Words;
 use super::tuning::LEVELS;
+
+const WIDTHS: usize = Width::ALL.len();
 
 /// One part of one entry.
 #[derive(Clone, Copy)]
@@ -13,12 +16,15 @@ pub struct Task {
     pub part: usize,
 }
 
-/// What a task waits for, cheapest first.
+/// What a task waits for, in the order that it needs them.
 #[derive(Clone, Copy)]
 pub enum Stage {
     BaseTwo,
     Lucas,
-    Ecm { level: usize },
+    /// A round of splitting, by its index in [`LEVELS`].
+    Split {
+        level: usize,
+    },
 }
 
 impl Stage {
@@ -29,7 +35,7 @@ impl Stage {
         match self {
             Self::BaseTwo => 0,
             Self::Lucas => 1,
-            Self::Ecm { level } => 2 + level,
+            Self::Split { level } => 2 + level,
         }
     }
 
@@ -38,7 +44,7 @@ impl Stage {
         match index {
             0 => Self::BaseTwo,
             1 => Self::Lucas,
-            _ => Self::Ecm { level: index - 2 },
+            _ => Self::Split { level: index - 2 },
         }
     }
 }
@@ -46,40 +52,60 @@ impl Stage {
 /// A queue for each stage and width.
 #[derive(Default)]
 pub struct Queues {
-    queues: [Vec<Task>; 2 * Stage::COUNT],
+    queues: [[Vec<Task>; WIDTHS]; Stage::COUNT],
     /// A bit for each queue that is not empty.
     occupied: u64,
 }
 
+const _: () = assert!(WIDTHS * Stage::COUNT <= u64::BITS as usize);
+
 impl Queues {
     #[inline]
     pub fn clear(&mut self) {
-        if self.occupied != 0 {
-            *self = Self::default();
+        for index in set_bits(std::mem::take(&mut self.occupied)) {
+            self.queues.as_flattened_mut()[index].clear();
         }
     }
 
     #[inline]
     pub fn push(&mut self, stage: Stage, width: Width, task: Task) {
-        let index = 2 * stage.index() + width as usize;
-        self.queues[index].push(task);
+        let index = WIDTHS * stage.index() + width as usize;
+        self.queues.as_flattened_mut()[index].push(task);
         self.occupied |= 1 << index;
     }
 
-    /// Moves tasks from one queue into `group`, up to the `lanes` of their width, and returns their
-    /// stage.
+    /// Moves tasks of one stage into `group`, up to the `lanes` of the widest. Returns their stage
+    /// and that width.
     ///
-    /// A queue that fills every lane goes first, since its tasks may yet top up the others.
+    /// A queue that fills every lane goes first, since its tasks may yet top up the others. Of those
+    /// the latest stage does, so that work which is stopped has finished what it began. Once there
+    /// is none, the leftovers of the earliest stage share one ring.
     #[inline]
-    pub fn take(&mut self, lanes: [usize; 2], group: &mut Group) -> Option<Stage> {
-        let full =
-            set_bits(self.occupied).find(|&index| self.queues[index].len() >= lanes[index % 2]);
-        let index = full.or(set_bits(self.occupied).next())?;
-        let queue = &mut self.queues[index];
+    pub fn take(&mut self, lanes: [usize; WIDTHS], group: &mut Group) -> Option<(Stage, Width)> {
+        let queues = self.queues.as_flattened_mut();
+        let full = set_bits(self.occupied)
+            .filter(|&index| queues[index].len() >= lanes[index % WIDTHS])
+            .last();
+        let widest = match full {
+            Some(index) => index,
+            None => {
+                let stage = set_bits(self.occupied).next()? / WIDTHS;
+                (self.occupied & ((1 << (WIDTHS * (stage + 1))) - 1)).ilog2() as usize
+            }
+        };
+        let (stage, width) = (widest / WIDTHS, widest % WIDTHS);
         group.tasks.clear();
-        group.tasks.extend(queue.drain(queue.len().saturating_sub(lanes[index % 2])..));
-        self.occupied ^= u64::from(queue.is_empty()) << index;
-        Some(Stage::from_index(index / 2))
+        for index in (WIDTHS * stage..=widest).rev() {
+            let (queue, room) = (&mut queues[index], lanes[width] - group.tasks.len());
+            let left = queue.len().saturating_sub(room);
+            group.tasks.extend_from_slice(&queue[left..]);
+            queue.truncate(left);
+            self.occupied &= !(u64::from(left == 0) << index);
+            if group.tasks.len() == lanes[width] {
+                break;
+            }
+        }
+        Some((Stage::from_index(stage), Width::ALL[width]))
     }
 }
 
@@ -94,8 +120,11 @@ impl Group {
     /// A modulus for each lane, going round the tasks as often as it takes.
     #[inline]
     pub fn spread(&mut self, lanes: usize) -> &Words {
-        for (modulus, task) in self.moduli[..lanes].iter_mut().zip(self.tasks.iter().cycle()) {
+        for (modulus, task) in self.moduli.iter_mut().zip(&self.tasks) {
             *modulus = task.n;
+        }
+        for lane in self.tasks.len()..lanes {
+            self.moduli[lane] = self.moduli[lane - self.tasks.len()];
         }
         &self.moduli
     }

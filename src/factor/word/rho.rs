@@ -5,7 +5,7 @@
 //! curve finds them together.
 
 use super::arith::gcd;
-use super::kernel::scalar::Modulus;
+use super::ring::scalar::Modulus;
 use super::tuning::RHO_STEPS_PER_GCD;
 
 /// A proper divisor of an odd composite that is not a prime power.

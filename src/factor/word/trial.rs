@@ -5,24 +5,12 @@
 
 use std::hint::select_unpredictable;
 
+use super::divider::{Divider, Division};
 use super::factors::WordFactors;
 use super::power::as_power;
-use super::primes::{BLOCK_LEN, BLOCKS_32, BLOCKS_64, SmallBlock, least_prime_after};
+use super::primes::{BLOCK_LEN, BLOCKS_32, BLOCKS_64, least_prime_after};
 use super::tuning::{DEEP_SCREEN_BLOCKS, SCREEN_BLOCKS, SCREEN_CHUNK};
 use crate::factor::{Kind, Part};
-
-/// Tests a number for a block of primes. Bit `i` of a result is set if prime `i` divides it.
-pub trait Divider: Copy {
-    fn divisors_32(self, n: u32, block: &SmallBlock) -> u64;
-    /// `block` is an index into [`BLOCKS_64`].
-    fn divisors_64(self, n: u64, block: usize) -> u64;
-}
-
-/// Work that is written once for every [`Divider`]. See [`Kernel::divide`](super::Kernel::divide).
-pub trait Division {
-    type Output;
-    fn run(self, divider: impl Divider) -> Self::Output;
-}
 
 /// Finds the least prime of a rough composite.
 pub struct LeastPrime(pub u32);
@@ -42,29 +30,6 @@ impl Division for LeastPrime {
     }
 }
 
-/// Counts the distinct small primes of each target, at a fraction of the cost of dividing them out.
-pub struct CountPrimes<'a>(pub &'a [u64]);
-
-impl Division for CountPrimes<'_> {
-    type Output = Vec<u32>;
-
-    #[inline(always)]
-    fn run(self, divider: impl Divider) -> Vec<u32> {
-        let (blocks_32, mut counts) = (&BLOCKS_32[..SCREEN_BLOCKS], vec![0; self.0.len()]);
-        for (count, &target) in counts.iter_mut().zip(self.0) {
-            *count = target.is_multiple_of(2).into();
-            for (block, primes) in blocks_32.iter().enumerate() {
-                let divisors = match u32::try_from(target) {
-                    Ok(target) => divider.divisors_32(target, primes),
-                    Err(_) => divider.divisors_64(target, block),
-                };
-                *count += divisors.count_ones();
-            }
-        }
-        counts
-    }
-}
-
 /// One prime that divides one target of a chunk.
 #[derive(Clone, Copy, Default)]
 struct Hit {
@@ -77,9 +42,12 @@ struct Hit {
 /// block rarely has more than one.
 const HITS_AT_ONCE: usize = 4;
 
-/// Working memory for [`Screen`].
+/// Working memory for [`Screen`]. Each array has a slot for each target of a chunk that is kept.
 pub struct Scratch {
-    /// What is left of each target.
+    indices: [u8; SCREEN_CHUNK],
+    /// For each block, a bit for each prime that divides the target.
+    divisors: [[u64; DEEP_SCREEN_BLOCKS]; SCREEN_CHUNK],
+    /// What is left of the target.
     rests: [u64; SCREEN_CHUNK],
     /// No word has 16 odd primes, which leaves room for the surplus writes.
     hits: [Hit; SCREEN_CHUNK * 16 + HITS_AT_ONCE],
@@ -87,8 +55,15 @@ pub struct Scratch {
 
 impl Default for Scratch {
     fn default() -> Self {
-        Self { rests: [0; _], hits: [Hit::default(); _] }
+        Self { indices: [0; _], divisors: [[0; _]; _], rests: [0; _], hits: [Hit::default(); _] }
     }
+}
+
+/// Leaves out the targets that have `limit` or more distinct small primes.
+pub struct Filter<'a> {
+    pub limit: u32,
+    /// Gets the index of each of the others.
+    pub kept: &'a mut Vec<usize>,
 }
 
 /// Appends an entry for each target, with the small primes divided out.
@@ -99,6 +74,7 @@ pub struct Screen<'a> {
     pub targets: &'a [u64],
     /// Whether to try more primes on targets above 2^32.
     pub deep: bool,
+    pub filter: Option<Filter<'a>>,
     pub scratch: &'a mut Scratch,
     pub out: &'a mut Vec<WordFactors>,
 }
@@ -108,13 +84,19 @@ impl Division for Screen<'_> {
 
     #[inline(always)]
     fn run(self, divider: impl Divider) {
-        let Self { targets, deep, scratch, out } = self;
+        let Self { targets, deep, mut filter, scratch, out } = self;
+        let limit = filter.as_ref().map_or(u32::MAX, |filter| filter.limit);
         out.reserve(targets.len());
-        for chunk in targets.chunks(SCREEN_CHUNK) {
+        for (number, chunk) in targets.chunks(SCREEN_CHUNK).enumerate() {
+            let kept_count = scratch.find_divisors(divider, chunk, deep, limit);
+            let indices = scratch.indices[..kept_count].iter().map(|&index| usize::from(index));
+            if let Some(filter) = &mut filter {
+                filter.kept.extend(indices.clone().map(|index| number * SCREEN_CHUNK + index));
+            }
             let start = out.len();
-            out.extend(chunk.iter().map(|&target| WordFactors::empty(target)));
+            out.extend(indices.map(|index| WordFactors::empty(chunk[index])));
             let entries = &mut out[start..];
-            let hit_count = scratch.list_hits(divider, chunk, deep);
+            let hit_count = scratch.list_hits(entries, deep);
             scratch.divide_out_twos(entries);
             scratch.divide_out_hits(entries, hit_count);
             scratch.push_rests(entries, deep);
@@ -123,34 +105,64 @@ impl Division for Screen<'_> {
 }
 
 impl Scratch {
+    /// Returns how many targets have fewer than `limit` small primes. Each of the others is
+    /// overwritten by the next, since a branch would be unpredictable.
     #[inline(always)]
-    fn list_hits(&mut self, divider: impl Divider, targets: &[u64], deep: bool) -> usize {
+    fn find_divisors(
+        &mut self,
+        divider: impl Divider,
+        targets: &[u64],
+        deep: bool,
+        limit: u32,
+    ) -> usize {
         let blocks_32 = &BLOCKS_32[..SCREEN_BLOCKS];
-        let mut count = 0;
+        let mut kept_count = 0;
         for (index, &target) in targets.iter().enumerate() {
             assert!(target != 0, "0 has no factorization");
+            let divisors = &mut self.divisors[kept_count];
+            // Loops of a constant length unroll.
             if let Ok(target) = u32::try_from(target) {
-                for (block, primes) in blocks_32.iter().enumerate() {
-                    count = self.note(count, index, block, divider.divisors_32(target, primes));
+                for (divisors, block) in divisors.iter_mut().zip(blocks_32) {
+                    *divisors = divider.divisors_32(target, block);
                 }
             } else {
-                // Loops of a constant length unroll.
-                for block in 0..SCREEN_BLOCKS {
-                    count = self.note(count, index, block, divider.divisors_64(target, block));
+                for (block, divisors) in divisors[..SCREEN_BLOCKS].iter_mut().enumerate() {
+                    *divisors = divider.divisors_64(target, block);
                 }
                 if deep {
-                    for block in SCREEN_BLOCKS..DEEP_SCREEN_BLOCKS {
-                        count = self.note(count, index, block, divider.divisors_64(target, block));
+                    for (block, divisors) in (SCREEN_BLOCKS..).zip(&mut divisors[SCREEN_BLOCKS..]) {
+                        *divisors = divider.divisors_64(target, block);
                     }
+                }
+            }
+            let odd_primes: u32 =
+                divisors[..SCREEN_BLOCKS].iter().map(|bits| bits.count_ones()).sum();
+            self.indices[kept_count] = index as u8;
+            kept_count += usize::from(odd_primes + u32::from(target.is_multiple_of(2)) < limit);
+        }
+        kept_count
+    }
+
+    #[inline(always)]
+    fn list_hits(&mut self, entries: &[WordFactors], deep: bool) -> usize {
+        let mut count = 0;
+        for (index, entry) in entries.iter().enumerate() {
+            for block in 0..SCREEN_BLOCKS {
+                count = self.note(count, index, block);
+            }
+            if deep && entry.target() > u32::MAX.into() {
+                for block in SCREEN_BLOCKS..DEEP_SCREEN_BLOCKS {
+                    count = self.note(count, index, block);
                 }
             }
         }
         count
     }
 
-    /// Lists a hit for each bit of `divisors` after the first `count` hits. Returns the new count.
+    /// Lists a hit for each divisor in a block, after the first `count` hits. Returns the new count.
     #[inline(always)]
-    fn note(&mut self, count: usize, target: usize, block: usize, mut divisors: u64) -> usize {
+    fn note(&mut self, count: usize, target: usize, block: usize) -> usize {
+        let mut divisors = self.divisors[target][block];
         let new_count = count + divisors.count_ones() as usize;
         let (mut next, at_once) = (count, if block == 0 { HITS_AT_ONCE } else { 1 });
         loop {

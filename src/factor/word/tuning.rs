@@ -1,4 +1,7 @@
-//! Every constant that was chosen by measurement, on AMD Zen 5. None affects an answer.
+//! Every constant that was chosen by measurement, on AMD Zen 3 and Zen 5, and is the same for
+//! every kernel. None affects an answer.
+
+use std::ops::Range;
 
 /// Screening divides by this many blocks of odd primes.
 pub const SCREEN_BLOCKS: usize = 3;
@@ -9,52 +12,68 @@ pub const DEEP_SCREEN_BLOCKS: usize = 6;
 /// Targets are screened this many at a time, which keeps their entries in the L1 cache.
 pub const SCREEN_CHUNK: usize = 128;
 
-/// The moduli that scalar code interleaves to keep the multiplier busy.
-pub const SCALAR_LANES: usize = 4;
+/// Long work asks whether to stop after this many products, which take 100 to 400 microseconds.
+pub const PRODUCTS_PER_POLL: usize = 150_000;
 
-/// The curves that it interleaves on a lone number. Each spare one may turn out to be wasted.
+/// The curves that scalar code interleaves on a lone number. Each spare one may be wasted.
 pub const LONE_CURVES: usize = 2;
 
-/// The vectors that the IFMA kernel interleaves.
-#[cfg(target_arch = "x86_64")]
-pub const IFMA_VECTORS: usize = 4;
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    PlusOne,
+    Ecm,
+}
 
-/// The vectors that the AVX2 kernel interleaves, measured on Zen 3.
-#[cfg(target_arch = "x86_64")]
-pub const AVX2_VECTORS: usize = 4;
-
-/// The bounds of one ECM curve.
+/// The method and the bounds of one round of splitting.
 pub struct Level {
+    pub method: Method,
     /// Stage 1 covers the prime powers up to this.
     pub b1: usize,
     /// Stage 2 covers one more prime, up to about this.
     pub b2: usize,
     /// The giant step of stage 2, a multiple of 6.
     pub stride: usize,
-    /// A composite of up to this many bits has a prime too small to need a higher level.
-    pub enough_for_bits: u32,
 }
 
-pub const LEVELS: [Level; 6] = [
-    Level { b1: 13, b2: 520, stride: 60, enough_for_bits: 36 },
-    Level { b1: 27, b2: 1080, stride: 90, enough_for_bits: 44 },
-    Level { b1: 47, b2: 2100, stride: 120, enough_for_bits: 50 },
-    Level { b1: 85, b2: 5100, stride: 210, enough_for_bits: 56 },
-    Level { b1: 140, b2: 8400, stride: 210, enough_for_bits: 60 },
-    Level { b1: 180, b2: 10800, stride: 210, enough_for_bits: 64 },
+pub const LEVELS: [Level; 10] = [
+    Level { method: Method::PlusOne, b1: 30, b2: 450, stride: 60 },
+    Level { method: Method::PlusOne, b1: 100, b2: 1500, stride: 90 },
+    Level { method: Method::PlusOne, b1: 250, b2: 5000, stride: 210 },
+    Level { method: Method::PlusOne, b1: 600, b2: 12000, stride: 210 },
+    Level { method: Method::Ecm, b1: 13, b2: 520, stride: 60 },
+    Level { method: Method::Ecm, b1: 27, b2: 1080, stride: 90 },
+    Level { method: Method::Ecm, b1: 47, b2: 2100, stride: 120 },
+    Level { method: Method::Ecm, b1: 85, b2: 5100, stride: 210 },
+    Level { method: Method::Ecm, b1: 140, b2: 8400, stride: 210 },
+    Level { method: Method::Ecm, b1: 180, b2: 10800, stride: 210 },
 ];
 
-/// The level of each round of ECM, cheap first since most numbers have a small prime. The last repeats.
-pub const LEVEL_BY_ROUND: [usize; 6] = [1, 2, 3, 3, 4, 5];
+/// The levels at which a curve that finds every prime at once shows that they are all small.
+pub const CHEAPEST_CURVES: Range<usize> = 4..6;
 
-/// A composite that survives this many rounds of ECM goes to rho, which always ends.
-pub const MAX_ROUNDS: u8 = 200;
+/// For composites of up to so many bits, the level of each round. The last repeats. Cheap rounds
+/// come first, since most numbers have a small prime.
+const SCHEDULES: [(u32, [u8; 5]); 6] = [
+    (36, [0, 0, 4, 4, 4]),
+    (44, [0, 1, 5, 5, 5]),
+    (50, [1, 2, 6, 6, 6]),
+    (56, [1, 2, 7, 7, 7]),
+    (60, [1, 3, 7, 8, 8]),
+    (64, [1, 3, 7, 8, 9]),
+];
 
-/// So does one whose primes the cheapest curves still find all at once after this many.
-pub const ROUNDS_FOR_SMALL_PRIMES: u8 = 8;
+/// The index in [`LEVELS`] of the next round on `n`.
+pub fn level_for(n: u64, rounds: u8) -> usize {
+    let (_, levels) = SCHEDULES[SCHEDULES.iter().filter(|&&(bits, _)| bits <= n.ilog2()).count()];
+    levels[usize::from(rounds).min(levels.len() - 1)].into()
+}
+
+/// A composite whose primes the cheapest curves still find all at once after this many rounds goes
+/// to rho, which always ends. So does one that outlasts every curve.
+pub const ROUNDS_FOR_SMALL_PRIMES: u8 = 10;
 
 /// Rho takes this many steps between gcds.
 pub const RHO_STEPS_PER_GCD: u64 = 64;
 
 /// The rounds of splitting that make up [`Depth::FirstRound`](super::Depth::FirstRound).
-pub const FIRST_ROUNDS: u8 = 3;
+pub const FIRST_ROUNDS: u8 = 2;

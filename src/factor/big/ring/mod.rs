@@ -4,14 +4,13 @@
 //! ring for the modulus and the kernel. All of them use Montgomery's form ("Modular multiplication
 //! without trial division", 1985).
 
+// Elsewhere only the tests run the vector rings, on the model.
+#![cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+
 mod any_size;
-#[cfg(target_arch = "x86_64")]
-#[allow(unsafe_code)]
-mod avx2;
-#[cfg(target_arch = "x86_64")]
-#[allow(unsafe_code)]
 mod ifma;
 mod limbs;
+mod short_limbs;
 #[cfg(test)]
 mod tests;
 
@@ -19,8 +18,7 @@ use dashu_int::monty::MontgomeryRepr;
 use dashu_int::ops::BitTest;
 pub use limbs::Limbs;
 
-#[cfg(target_arch = "x86_64")]
-use crate::factor::cpu::Instructions;
+use crate::factor::cpu::{IS_DEBUG, Instructions, Vectors};
 use crate::factor::{Kernel, Number};
 
 /// The integers modulo an odd n, in each of some lanes.
@@ -55,27 +53,40 @@ pub trait Task {
     fn run<R: Ring>(self, ring: &R) -> Self::Output;
 }
 
-/// How many lanes the ring that [`run`] picks has.
-#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
-pub fn lanes(kernel: Kernel, bits: usize) -> usize {
-    #[cfg(target_arch = "x86_64")]
-    if kernel.has_ifma() && bits <= ifma::MAX_BITS {
-        return ifma::LANES;
-    } else if kernel.instructions() != Instructions::Scalar && bits <= avx2::MAX_BITS {
-        return avx2::LANES;
+/// The instructions of the ring for a modulus. One that is too long for vectors gets a scalar ring.
+fn instructions_for(kernel: Kernel, bits: usize) -> Instructions {
+    match kernel.instructions() {
+        #[cfg(target_arch = "x86_64")]
+        ifma @ Instructions::Ifma(_) if bits <= ifma::MAX_BITS => ifma,
+        instructions if bits <= short_limbs::MAX_BITS => instructions,
+        _ => Instructions::Scalar,
     }
-    1
+}
+
+/// How many lanes the ring that [`run`] picks has.
+pub fn lanes(kernel: Kernel, bits: usize) -> usize {
+    instructions_for(kernel, bits).lanes()
+}
+
+/// Roughly the time of one product in all the lanes of the ring that [`run`] picks.
+pub fn product_picoseconds(kernel: Kernel, bits: usize) -> u64 {
+    (3_000 + bits.pow(2) as u64 / 4) * instructions_for(kernel, bits).tuning().big_product_time
 }
 
 /// Runs `task` modulo an odd `n` above 1.
-#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
 pub fn run<T: Task>(kernel: Kernel, n: &Number, task: T) -> T::Output {
-    #[cfg(target_arch = "x86_64")]
-    match lanes(kernel, n.bit_len()) {
-        ifma::LANES => return ifma::run(n, task),
-        avx2::LANES => return avx2::run(n, task),
-        _ => {}
+    match instructions_for(kernel, n.bit_len()) {
+        #[cfg(target_arch = "x86_64")]
+        Instructions::Ifma(cpu) => ifma::run(cpu, n, task),
+        #[cfg(target_arch = "x86_64")]
+        Instructions::Avx512(cpu) => short_limbs::run(cpu, n, task),
+        #[cfg(target_arch = "x86_64")]
+        Instructions::Avx2(cpu) => short_limbs::run(cpu, n, task),
+        Instructions::Scalar => run_in_one_lane(n, task),
     }
+}
+
+fn run_in_one_lane<T: Task>(n: &Number, task: T) -> T::Output {
     match n.bit_len() {
         ..=128 => task.run(&Limbs::<2>::new(n)),
         129..=192 => task.run(&Limbs::<3>::new(n)),
@@ -87,14 +98,39 @@ pub fn run<T: Task>(kernel: Kernel, n: &Number, task: T) -> T::Output {
 }
 
 /// Inlining keeps a few limbs in registers. With more, it would only slow the build.
-#[cfg(target_arch = "x86_64")]
 #[inline(always)]
-fn inline_if<T>(is_small: bool, operation: impl FnOnce() -> T) -> T {
-    #[inline(never)]
-    fn call<T>(operation: impl FnOnce() -> T) -> T {
-        operation()
+fn inline_if<T>(cpu: impl Vectors, is_small: bool, operation: impl FnOnce() -> T) -> T {
+    if is_small && !IS_DEBUG { cpu.enable(operation) } else { cpu.call(operation) }
+}
+
+/// The most lanes that a vector has.
+const MAX_LANES: usize = 8;
+
+/// A vector for each limb, which holds that limb of a value in each lane.
+fn to_vectors<C: Vectors, const N: usize>(
+    cpu: C,
+    values: impl Iterator<Item = Number>,
+    bits: usize,
+) -> [C::Vector; N] {
+    let mut rows = [[0; MAX_LANES]; N];
+    for (lane, value) in values.enumerate() {
+        for (row, limb) in rows.iter_mut().zip(to_limbs::<N>(&value, bits)) {
+            row[lane] = limb;
+        }
     }
-    if is_small { operation() } else { call(operation) }
+    rows.map(|row| cpu.load(&row))
+}
+
+fn from_vectors<C: Vectors, const N: usize>(
+    cpu: C,
+    vectors: &[C::Vector; N],
+    bits: usize,
+) -> Vec<Number> {
+    let mut rows = [[0; MAX_LANES]; N];
+    for (row, &vector) in rows.iter_mut().zip(vectors) {
+        cpu.store(vector, row);
+    }
+    (0..C::LANES).map(|lane| from_limbs(rows.iter().map(|row| row[lane]), bits)).collect()
 }
 
 /// The low `N` digits of `n` in base 2^`bits`, for `bits` up to 64.

@@ -1,6 +1,7 @@
 //! Complete factorizations and primality.
 
 use super::super::primes::LEAST_ROUGH;
+use super::super::pseudoprimes::PSEUDOPRIMES;
 use super::super::{is_prime_u64, rho};
 use super::*;
 
@@ -43,7 +44,7 @@ fn every_shape_is_factored_in_slices_of_any_length() {
 
 #[test]
 fn numbers_at_the_edges_of_each_width_are_factored() {
-    let edges = [LEAST_ROUGH.pow(3), 1 << 32, 1 << 52, 1 << 63, u64::MAX - 500];
+    let edges = [LEAST_ROUGH.pow(3), 1 << 32, 1 << 46, 1 << 49, 1 << 52, 1 << 63, u64::MAX - 500];
     check(&edges.into_iter().flat_map(|edge| edge - 500..=edge + 500).collect::<Vec<_>>(), 4096);
 }
 
@@ -71,6 +72,7 @@ fn balanced_semiprimes_are_split() {
 #[test]
 fn strong_pseudoprimes_and_carmichael_numbers_are_composite() {
     let mut targets = vec![1093 * 1093, 3511 * 3511];
+    targets.extend(PSEUDOPRIMES.map(u64::from));
     for start in [1_200, 1 << 16, 1 << 24, 1 << 27, 3_000_000_000] {
         let pairs = (start..).filter(|&p| is_prime(p) && is_prime(2 * p - 1));
         let products = pairs.map(|p| p * (2 * p - 1));

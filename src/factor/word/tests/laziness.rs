@@ -6,7 +6,7 @@ use super::*;
 use crate::factor::SCREENED_BELOW;
 
 #[test]
-fn every_step_of_every_effort_is_sound() {
+fn every_step_of_every_depth_is_sound() {
     let targets = shaped_targets(3, 30);
     for mut factorer in factorers() {
         let truths = factored(&mut factorer, &targets);
@@ -15,8 +15,8 @@ fn every_step_of_every_effort_is_sound() {
             let mut small = truth.parts().filter(|prime| prime.base < SCREENED_BELOW);
             assert!(small.all(|prime| entry.parts().any(|part| part == prime)), "{entry:?}");
         }
-        for effort in [Depth::Primality, Depth::FirstRound, Depth::Unlimited] {
-            factorer.refine(&mut entries, effort, |index, entry| {
+        for depth in [Depth::Primality, Depth::FirstRound, Depth::Unlimited] {
+            factorer.refine(&mut entries, depth, |index, entry| {
                 assert_sound(entry, &truths[index]);
                 false
             });
@@ -87,13 +87,40 @@ fn a_learned_divisor_is_a_product_of_bases_and_merges_carry_it() {
 }
 
 #[test]
-fn small_primes_are_counted_without_dividing_them_out() {
+fn only_the_targets_with_fewer_small_primes_are_kept() {
     let targets = shaped_targets(7, 30);
     for mut factorer in factorers() {
-        let counts = factorer.count_small_primes(&targets);
-        for (count, truth) in counts.into_iter().zip(factored(&mut factorer, &targets)) {
-            let small = truth.parts().filter(|prime| prime.base < LEAST_ROUGH);
-            assert_eq!(count as usize, small.count(), "{truth:?}");
+        let all = screened(&mut factorer, &targets);
+        let small_primes =
+            |index: usize| all[index].parts().filter(|part| part.base < LEAST_ROUGH).count();
+        for limit in [0, 1, 3, 16] {
+            let (mut kept, mut entries) = (vec![7], vec![all[7]]);
+            factorer.screen_with_fewer_primes(&targets, limit, &mut kept, &mut entries);
+            let expected = (0..targets.len()).filter(|&index| small_primes(index) < limit as usize);
+            assert_eq!(kept[1..], expected.collect::<Vec<_>>());
+            assert_eq!(entries.len(), kept.len());
+            assert!(
+                entries.iter().zip(kept).all(|(entry, index)| entry.parts().eq(all[index].parts()))
+            );
         }
+    }
+}
+
+#[test]
+fn stopped_work_is_sound_and_makes_progress() {
+    let mut rng = Rng::with_seed(11);
+    let mut targets: Vec<_> = (0..2000).map(|_| random_prime(&mut rng, 40)).collect();
+    targets.extend((0..200).map(|_| random_prime(&mut rng, 31) * random_prime(&mut rng, 32)));
+    for mut factorer in factorers() {
+        let truths = factored(&mut factorer, &targets);
+        let mut entries = screened(&mut factorer, &targets);
+        let mut calls = 0;
+        while !entries.iter().all(WordFactors::is_complete) {
+            factorer.refine_until(&mut entries, Depth::Unlimited, |_, _| false, &|| true);
+            entries.iter().zip(&truths).for_each(|(entry, truth)| assert_sound(entry, truth));
+            calls += 1;
+            assert!(calls < 200);
+        }
+        assert!(calls > 10, "{calls}");
     }
 }

@@ -1,8 +1,9 @@
 //! Every kernel is held to plain division, which shares no code with it.
 
-mod arithmetic;
+mod algorithms;
 mod factoring;
 mod laziness;
+mod rings;
 
 use fastrand::Rng;
 

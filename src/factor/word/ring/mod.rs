@@ -1,8 +1,18 @@
 //! Arithmetic modulo several odd words at once, one in each lane.
 //!
-//! Vector code is compiled with its instructions only where it is inlined into a kernel's entry
-//! point. So all that is generic over [`Ring`] is `#[inline(always)]`, and keeps ring operations out
-//! of closures.
+//! All that is generic over [`Ring`] is `#[inline(always)]`, closures included, or it would be
+//! compiled without the kernel's instructions.
+
+// Elsewhere only the tests run the vector rings, on the model.
+#![cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+
+mod doubles;
+mod integers;
+pub mod one_double;
+pub mod one_limb;
+pub mod scalar;
+pub mod two_doubles;
+pub mod two_limbs;
 
 /// The most lanes that any ring has.
 pub const MAX_LANES: usize = 32;
@@ -13,43 +23,27 @@ pub type Words = [u64; MAX_LANES];
 /// A bit for each lane.
 pub type LaneMask = u32;
 
-/// The bits that IFMA's multiplier takes from each factor.
-pub const LIMB_BITS: u32 = 52;
-
-/// The size of a modulus. Those that share a ring have the same width.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Width {
-    OneLimb,
-    TwoLimbs,
-}
-
-impl Width {
-    pub const ALL: [Self; 2] = [Self::OneLimb, Self::TwoLimbs];
-
-    #[inline]
-    pub fn of(n: u64, limb_bits: u32) -> Self {
-        if n >> limb_bits == 0 { Self::OneLimb } else { Self::TwoLimbs }
-    }
-}
-
 /// The integers modulo an odd number above 2^20 in each lane.
 ///
-/// A ring may reduce lazily, which limits how results combine. The results of `residue`, `mul` and
-/// `square` are *reduced*. Every argument must be a sum or difference of at most four reduced
-/// values, and the one that `sub` takes away must be reduced.
+/// A ring may reduce lazily, which limits how results combine. The results of `residue`, `mul`,
+/// `square` and `mul_sub` are *reduced*, and a *term* is a reduced value that is added or taken away.
 pub trait Ring {
     const LANES: usize;
     type Residue: Copy;
 
     fn moduli(&self) -> &Words;
-    /// Converts values that are below both their moduli and 2^32.
+    /// Converts values that are below their moduli.
     fn residue(&self, values: &Words) -> Self::Residue;
     fn add(&self, a: Self::Residue, b: Self::Residue) -> Self::Residue;
+    /// `b` is reduced.
     fn sub(&self, a: Self::Residue, b: Self::Residue) -> Self::Residue;
+    /// Each argument has at most two terms.
     fn mul(&self, a: Self::Residue, b: Self::Residue) -> Self::Residue;
-    /// Takes `if_set` in the lanes of `mask`, and `if_clear` in the others.
-    fn select(mask: LaneMask, if_set: Self::Residue, if_clear: Self::Residue) -> Self::Residue;
-    /// The lanes in which `a` is 0.
+    /// `a * b - c`, for reduced arguments.
+    fn mul_sub(&self, a: Self::Residue, b: Self::Residue, c: Self::Residue) -> Self::Residue;
+    /// Takes `a` in the lanes whose word has the given bit set, and `b` in the others.
+    fn select(&self, words: &Words, bit: u32, a: Self::Residue, b: Self::Residue) -> Self::Residue;
+    /// The lanes in which `a`, of at most three terms, is 0.
     fn zeros(&self, a: Self::Residue) -> LaneMask;
     /// The gcd of a reduced value with the modulus.
     fn gcds(&self, a: Self::Residue) -> Words;
@@ -72,7 +66,7 @@ pub trait Ring {
     }
 }
 
-/// An algorithm that is written once for every [`Ring`]. See [`Kernel::run`](super::Kernel::run).
+/// An algorithm that is written once for every [`Ring`].
 pub trait Algorithm {
     type Output;
     fn run<R: Ring>(self, ring: &R) -> Self::Output;

@@ -1,43 +1,10 @@
-//! The portable kernel: plain words, with several moduli interleaved.
+//! The portable ring: plain words, with several moduli interleaved.
 
 use std::array;
 use std::hint::select_unpredictable;
 
+use super::{LaneMask, Ring, Words};
 use crate::factor::word::arith::{gcd, inverse};
-use crate::factor::word::primes::{BLOCK_LEN, BLOCKS_64, SmallBlock};
-use crate::factor::word::ring::{LaneMask, Ring, Words};
-use crate::factor::word::trial::Divider;
-
-/// Trial division, one prime at a time.
-#[derive(Clone, Copy)]
-pub struct Portable;
-
-impl Divider for Portable {
-    #[inline(always)]
-    fn divisors_32(self, n: u32, SmallBlock { halves: block, .. }: &SmallBlock) -> u64 {
-        // The compiler can vectorise 16-bit products for any CPU, but not 32-bit ones. Taking away
-        // the multiple of the prime that has n's low half leaves 16 bits to test.
-        let (low, high) = (n as u16, (n >> 16) as u16);
-        let divides = |i: usize| {
-            let multiple =
-                u32::from(low.wrapping_mul(block.inverses[i])) * u32::from(block.primes[i]);
-            let rest = high.abs_diff((multiple >> 16) as u16);
-            u8::from(rest.wrapping_mul(block.inverses[i]) <= block.max_quotients[i])
-        };
-        let flags: [u8; BLOCK_LEN] = array::from_fn(divides);
-        // The product gathers the low bits of eight bytes in its top byte.
-        let gather =
-            |&eight| (u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
-        u64::from_le_bytes(array::from_fn(|i| gather(&flags.as_chunks().0[i])))
-    }
-
-    #[inline(always)]
-    fn divisors_64(self, n: u64, block: usize) -> u64 {
-        let block = &BLOCKS_64[block];
-        let tests = block.inverses.iter().zip(&block.max_quotients).rev();
-        tests.fold(0, |mask, (&inverse, &max)| 2 * mask + u64::from(n.wrapping_mul(inverse) <= max))
-    }
-}
 
 /// Arithmetic on x * 2^64 modulo an odd word, as in Montgomery, "Modular multiplication without
 /// trial division" (1985). Arguments and results are below the modulus.
@@ -121,10 +88,13 @@ impl<const N: usize> Ring for Interleaved<'_, N> {
     }
 
     #[inline(always)]
-    fn select(mask: LaneMask, if_set: [u64; N], if_clear: [u64; N]) -> [u64; N] {
-        array::from_fn(|lane| {
-            select_unpredictable(mask >> lane & 1 == 1, if_set[lane], if_clear[lane])
-        })
+    fn mul_sub(&self, a: [u64; N], b: [u64; N], c: [u64; N]) -> [u64; N] {
+        self.sub(self.mul(a, b), c)
+    }
+
+    #[inline(always)]
+    fn select(&self, words: &Words, bit: u32, a: [u64; N], b: [u64; N]) -> [u64; N] {
+        array::from_fn(|lane| select_unpredictable(words[lane] >> bit & 1 == 1, a[lane], b[lane]))
     }
 
     #[inline(always)]

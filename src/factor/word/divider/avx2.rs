@@ -1,5 +1,8 @@
 //! Trial division in AVX2, eight primes at a time.
 //!
+//! AVX2 compares only signed numbers, so 2^31 is added to each side. On the left it is added before
+//! the product with an inverse, which is odd and so keeps it.
+//!
 //! AVX2 has no 64-bit product. So a long number is first folded, for each prime, into a 32-bit one
 //! with the same remainder: the sum of its 16-bit digits times their weights modulo that prime.
 
@@ -7,22 +10,25 @@ use std::arch::x86_64::*;
 use std::array;
 use std::sync::LazyLock;
 
-use super::Avx2;
-use crate::factor::word::primes::{BLOCK_LEN, BLOCKS_32, Block, SmallBlock};
-use crate::factor::word::trial::Divider;
+use super::Divider;
+use crate::factor::cpu::Avx2;
+use crate::factor::word::primes::{BLOCK_LEN, BLOCKS_32, SmallBlock};
 use crate::factor::word::tuning::DEEP_SCREEN_BLOCKS;
+
+const VECTORS: usize = BLOCK_LEN / 8;
+const SIGN: u32 = 1 << 31;
 
 impl Divider for Avx2 {
     #[inline(always)]
     fn divisors_32(self, n: u32, block: &SmallBlock) -> u64 {
-        // SAFETY: `detect` saw AVX2.
-        unsafe { divisors_32(n, &block.whole) }
+        // SAFETY: `self` proves that the CPU has AVX2.
+        unsafe { divisors_32(n, block) }
     }
 
     #[inline(always)]
     fn divisors_64(self, n: u64, block: usize) -> u64 {
-        // SAFETY: `detect` saw AVX2.
-        unsafe { divisors_64(n, &FOLDS[block], &BLOCKS_32[block].whole) }
+        // SAFETY: `self` proves that the CPU has AVX2.
+        unsafe { divisors_64(n, &FOLDS[block], &BLOCKS_32[block]) }
     }
 }
 
@@ -46,44 +52,47 @@ static FOLDS: LazyLock<[Fold; DEEP_SCREEN_BLOCKS]> = LazyLock::new(|| {
         Fold {
             low_weights: weights.map(|[first, second, ..]| first | second << 16),
             high_weights: weights.map(|[.., third, fourth]| third | fourth << 16),
-            offsets: weights.map(|weights| weights.iter().sum::<u32>() << 15),
+            offsets: weights.map(|weights| weights.iter().sum::<u32>() << 15 ^ SIGN),
         }
     })
 });
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn divisors_32(n: u32, block: &Block<u32>) -> u64 {
-    let n = _mm256_set1_epi32(n.cast_signed());
-    let mut divisors = 0;
-    for vector in 0..BLOCK_LEN / 8 {
-        divisors |= divisors_in_vector(n, block, vector);
-    }
-    divisors
+fn divisors_32(n: u32, block: &SmallBlock) -> u64 {
+    divisors([_mm256_set1_epi32((n ^ SIGN).cast_signed()); VECTORS], block)
 }
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn divisors_64(n: u64, fold: &Fold, block: &Block<u32>) -> u64 {
+fn divisors_64(n: u64, fold: &Fold, block: &SmallBlock) -> u64 {
     let digits = n ^ 0x8000_8000_8000_8000;
     let (low, high) = (_mm256_set1_epi32(digits as i32), _mm256_set1_epi32((digits >> 32) as i32));
-    let mut divisors = 0;
-    for vector in 0..BLOCK_LEN / 8 {
+    let mut folded = [low; VECTORS];
+    for (vector, folded) in folded.iter_mut().enumerate() {
         let low = _mm256_madd_epi16(low, load(&fold.low_weights, vector));
         let high = _mm256_madd_epi16(high, load(&fold.high_weights, vector));
-        let folded = _mm256_add_epi32(_mm256_add_epi32(low, high), load(&fold.offsets, vector));
-        divisors |= divisors_in_vector(folded, block, vector);
+        *folded = _mm256_add_epi32(_mm256_add_epi32(low, high), load(&fold.offsets, vector));
     }
-    divisors
+    divisors(folded, block)
 }
 
+/// Takes a number for each prime, plus 2^31.
 #[inline]
 #[target_feature(enable = "avx2")]
-fn divisors_in_vector(n: __m256i, block: &Block<u32>, vector: usize) -> u64 {
-    let quotients = _mm256_mullo_epi32(n, load(&block.inverses, vector));
-    let capped = _mm256_min_epu32(quotients, load(&block.max_quotients, vector));
-    let divides = _mm256_castsi256_ps(_mm256_cmpeq_epi32(capped, quotients));
-    u64::from(_mm256_movemask_ps(divides).cast_unsigned()) << (8 * vector)
+fn divisors(mut lanes: [__m256i; VECTORS], block: &SmallBlock) -> u64 {
+    for (vector, lanes) in lanes.iter_mut().enumerate() {
+        let quotients = _mm256_mullo_epi32(*lanes, load(&block.whole.inverses, vector));
+        *lanes = _mm256_cmpgt_epi32(quotients, load(&block.signed_max_quotients, vector));
+    }
+    let mut misses = 0;
+    for (half, &[a, b, c, d]) in lanes.as_chunks().0.iter().enumerate() {
+        // Packing interleaves the halves of its vectors, and the permutation undoes that.
+        let bytes = _mm256_packs_epi16(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d));
+        let ordered = _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+        misses |= u64::from(_mm256_movemask_epi8(ordered).cast_unsigned()) << (32 * half);
+    }
+    !misses
 }
 
 #[inline]
