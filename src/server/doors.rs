@@ -11,9 +11,9 @@ use tokio_util::task::TaskTracker;
 use tracing::debug;
 
 use super::connection::{Connection, linger};
-use super::http2;
 use super::listener::{Io, Listener};
 use super::shared::Shared;
+use super::{http, http2};
 
 /// Connections past the limit can only check health, and this many of the newest are kept.
 const MAX_REFUSED: usize = 64;
@@ -21,6 +21,7 @@ const MAX_REFUSED: usize = 64;
 #[derive(Clone, Copy)]
 pub enum Door {
     Grpc,
+    Http,
 }
 
 /// Spawns a task on `tasks` for each connection. Dropping the future closes the listeners.
@@ -61,21 +62,30 @@ pub async fn accept_all(
 
 impl Door {
     async fn serve(self, socket: Io, connection: &Arc<Connection>) -> io::Result<()> {
-        let tls = match self {
-            Self::Grpc => connection.shared.access.tls(),
-        };
-        let mut io = connection.greet(socket, tls).await?;
-        let calls = async {
-            match self {
-                Self::Grpc => http2::serve(&mut io, connection).await,
+        let access = &connection.shared.access;
+        match self {
+            Self::Grpc => {
+                let mut io = connection.greet(socket, access.tls()).await?;
+                until_outlived(connection, http2::serve(&mut io, connection)).await?;
+                linger(io).await;
+                Ok(())
             }
-        };
-        tokio::select! {
-            result = calls => result?,
-            () = connection.outlived() => {}
+            Self::Http => {
+                let io = connection.greet(socket, access.http_tls()).await?;
+                // Boxed, so that gRPC's connections are no larger for it.
+                until_outlived(connection, Box::pin(http::serve(io, connection))).await
+            }
         }
-        linger(io).await;
-        Ok(())
+    }
+}
+
+async fn until_outlived(
+    connection: &Connection,
+    calls: impl Future<Output = io::Result<()>>,
+) -> io::Result<()> {
+    tokio::select! {
+        result = calls => result,
+        () = connection.outlived() => Ok(()),
     }
 }
 

@@ -7,6 +7,7 @@ mod access;
 mod connection;
 mod doors;
 mod health;
+mod http;
 mod http2;
 mod layers;
 mod listener;
@@ -28,6 +29,7 @@ use tracing::{info, warn};
 
 pub use access::{Access, AccessFiles, TlsFiles, client_tls, read_tokens};
 pub use doors::Door;
+pub use http::parse_origin;
 pub use listener::Listener;
 pub use rpc::SERVICE;
 pub use shared::Settings;

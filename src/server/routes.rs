@@ -99,7 +99,7 @@ impl Routes {
         }
     }
 
-    fn limits(&self, rpc: Rpc) -> Limits {
+    pub fn limits(&self, rpc: Rpc) -> Limits {
         match rpc.service() {
             Service::Solver => self.solver.limits,
             _ => Limits { message_bytes: MAX_NAME_BYTES, ..self.solver.limits },

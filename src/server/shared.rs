@@ -23,6 +23,8 @@ pub struct Settings {
     pub keepalive_timeout: Duration,
     pub drain_delay: Duration,
     pub drain_timeout: Duration,
+    /// Whose pages may call the HTTP door, besides its own.
+    pub allowed_origins: Vec<String>,
 }
 
 pub struct Shared {

@@ -15,7 +15,7 @@ use crate::cli::logging::LogFormat;
 use crate::engine::{CacheScope, Config};
 use crate::grpc::MAX_STREAMS;
 use crate::grpc::wire::RequestLimits;
-use crate::server::{AccessFiles, Settings, TlsFiles};
+use crate::server::{AccessFiles, Settings, TlsFiles, parse_origin};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,6 +33,15 @@ pub struct Args {
     #[arg(long, env = "MULGAME_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:50051")]
     #[arg(value_delimiter = ',')]
     pub listen: Vec<String>,
+
+    /// Also serve JSON over HTTP, and a page to play on, at HOST:PORT or unix:PATH
+    #[arg(long, env = "MULGAME_HTTP_LISTEN", value_name = "ADDR")]
+    pub http_listen: Option<String>,
+
+    /// Let pages of this origin, such as https://example.com, call --http-listen. It may repeat, or be *
+    #[arg(long, env = "MULGAME_HTTP_ALLOW_ORIGIN", value_name = "ORIGIN", value_parser = parse_origin)]
+    #[arg(value_delimiter = ',', requires = "http_listen")]
+    http_allow_origin: Vec<String>,
 
     /// Serve Prometheus metrics at http://ADDR/metrics, to anyone who can reach it
     #[arg(long, env = "MULGAME_METRICS_LISTEN", value_name = "ADDR")]
@@ -258,6 +267,7 @@ impl Args {
             keepalive_timeout: *connections.keepalive_timeout,
             drain_delay: *connections.drain_delay,
             drain_timeout: *connections.drain_timeout,
+            allowed_origins: self.http_allow_origin.clone(),
         }
     }
 }

@@ -24,6 +24,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let access = Arc::new(Access::load(args.access_files())?);
     block_on(workers, async {
         let mut listeners = Vec::new();
+        if let Some(address) = &args.http_listen {
+            let listener = bound("--http-listen", address, Listener::bind(address).await)?;
+            listeners.push((Door::Http, listener));
+        }
         for address in &args.listen {
             listeners
                 .push((Door::Grpc, bound("--listen", address, Listener::bind(address).await)?));
@@ -42,8 +46,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
         if let Some(listener) = &metrics_listener {
             info!(address = %listener.local_addr()?, "serving metrics");
         }
-        for (_, address) in &listeners {
-            info!(%address, %kernel, workers, version = env!("CARGO_PKG_VERSION"), "listening");
+        for (door, address) in &listeners {
+            let version = env!("CARGO_PKG_VERSION");
+            match door {
+                Door::Grpc => info!(%address, %kernel, workers, version, "listening"),
+                Door::Http => info!(%address, "serving HTTP"),
+            }
         }
         Server { listeners, metrics_listener, solver, access, settings: args.settings() }
             .run(shutdown)
