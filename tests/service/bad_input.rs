@@ -28,6 +28,7 @@ async fn a_bad_query_fails_alone_with_its_reason_field_and_value() {
         ..good()
     };
     let bands = Some(Details { bands: true, ..Details::default() });
+    let grundy = Some(Details { grundy: true, ..Details::default() });
     let cases = [
         (Query { game: 0, ..good() }, "INVALID_GAME", "game is GAME_UNSPECIFIED"),
         (Query { game: 7, ..good() }, "INVALID_GAME", "game is 7"),
@@ -43,6 +44,8 @@ async fn a_bad_query_fails_alone_with_its_reason_field_and_value() {
         (with_set(vec![], good()), "INVALID_MULTIPLIERS", "set.values is empty"),
         (with_set(vec![3, 1], good()), "INVALID_MULTIPLIERS", "set.values has 1"),
         (Query { details: bands, ..good() }, "INVALID_DETAILS", "details.bands"),
+        (Query { details: grundy, ..good() }, "INVALID_DETAILS", "grundy is true in GAME_EXACT"),
+        (Query { details: grundy, misere: true, ..Query::reach(9) }, "INVALID_DETAILS", "misere"),
         (hinted(&["2", "5"]), "INVALID_KNOWN_FACTOR", r#"known_factors[1] is "5""#),
         (hinted(&["0"]), "INVALID_KNOWN_FACTOR", r#"known_factors[0] is "0""#),
         (Query::reach(UBig::ONE << 4096), "NUMBER_TOO_LARGE", "2^4096"),

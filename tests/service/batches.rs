@@ -18,7 +18,7 @@ fn batch(game: Game, targets: Vec<u64>) -> BatchSolveRequest {
 async fn a_batch_answers_as_single_queries_do() {
     let mut rng = fastrand::Rng::with_seed(3);
     let mut targets: Vec<u64> = (0..600).chain([u64::MAX, 0, 1098038713]).collect();
-    targets.extend((0..9000).map(|_| rng.u64(..) >> rng.u32(..64)));
+    targets.extend((0..5000).map(|_| rng.u64(..) >> rng.u32(..64)));
     targets.extend((0..50).map(|seed| u64::try_from(semiprime(64, seed)).unwrap()));
 
     let (range, set) =
@@ -36,9 +36,11 @@ async fn a_batch_answers_as_single_queries_do() {
     ];
     let server = Server::start(&[]).await;
     let mut client = server.client().await;
-    for game in [Game::Reach, Game::Exact] {
+    for (game, misere) in
+        [Game::Reach, Game::Exact].into_iter().flat_map(|it| [(it, false), (it, true)])
+    {
         for (multipliers, same) in rules.clone() {
-            let request = BatchSolveRequest { multipliers, ..batch(game, targets.clone()) };
+            let request = BatchSolveRequest { multipliers, misere, ..batch(game, targets.clone()) };
             let plain = client.batch_solve(request.clone()).await.unwrap().into_inner();
             let full = client
                 .batch_solve(BatchSolveRequest { best_moves: true, ..request })
@@ -51,6 +53,7 @@ async fn a_batch_answers_as_single_queries_do() {
             let single = |target| Query {
                 game: game.into(),
                 multipliers: same.clone(),
+                misere,
                 ..Query::reach(target)
             };
             for (index, result) in solve_all(&client, targets.iter().map(single).collect())
@@ -76,7 +79,7 @@ async fn a_batch_answers_as_single_queries_do() {
         (server.stats().await, targets.iter().filter(|&&target| target == 0).count());
     assert_eq!(
         (stats.verdicts, stats.errors),
-        (18 * (targets.len() - zeros) as u64, 18 * zeros as u64)
+        (36 * (targets.len() - zeros) as u64, 36 * zeros as u64)
     );
 }
 

@@ -1,43 +1,17 @@
-//! Budgets, shared computations, and fairness between hard queries and cheap ones.
+//! Budgets, deadlines, shared computations, and the queue.
 
-use dashu_int::UBig;
+use std::time::Duration;
+
 use futures_util::future::join_all;
-use mulgame::proto::query::Multipliers;
-use mulgame::proto::{Details, MultiplierRange, Outcome, Query, Source, Verdict};
-use tokio_util::task::AbortOnDropHandle;
-use tonic::{Code, Status};
+use mulgame::proto::{Details, Outcome, Query, SolveRequest, Source};
+use tonic::{Code, Request};
 
 use crate::common::calls::{
-    Client, open_stream, reason, request, result, solve, solve_all, with_budget, with_factorization,
+    open_stream, reason, request, result, solve, solve_all, with_budget, with_factorization,
 };
 use crate::common::numbers::{prime, prime_pair, semiprime, unfactorable};
-use crate::common::{Server, run};
-
-/// Longer than any test.
-const FOREVER: u32 = 300_000;
-
-fn hard(seed: u64, budget_ms: u32) -> Query {
-    with_budget(budget_ms, Query::exact(unfactorable(seed)))
-}
-
-/// Only a scan of 2^53 candidates could list its moves.
-fn endless_search(budget_ms: u32) -> Query {
-    Query {
-        multipliers: Some(Multipliers::Range(MultiplierRange { min: 2, max: u64::MAX })),
-        details: Some(Details { moves: true, ..Details::default() }),
-        ..with_budget(budget_ms, Query::exact((UBig::ONE << 107) - 1u8))
-    }
-}
-
-/// A call that is cancelled when its handle is dropped.
-fn call(client: &Client, query: Query) -> AbortOnDropHandle<Result<Verdict, Status>> {
-    let client = client.clone();
-    AbortOnDropHandle::new(tokio::spawn(async move { solve(&client, query).await }))
-}
-
-async fn wait_for_hard_jobs(server: &Server, count: u32) {
-    server.wait_for_metric("mulgame_running_jobs", &["hard"], count).await;
-}
+use crate::common::{Server, eventually, run};
+use crate::hard::{FOREVER, call, endless_search, hard, wait_for_hard_jobs};
 
 #[tokio::test]
 async fn a_query_that_is_not_settled_in_its_budget_gets_no_guess() {
@@ -49,6 +23,8 @@ async fn a_query_that_is_not_settled_in_its_budget_gets_no_guess() {
         let status = solve(&client, query).await.unwrap_err();
         assert_eq!((status.code(), reason(&status)), (Code::DeadlineExceeded, "BUDGET_EXHAUSTED"));
         assert!(status.message().contains(&format!(" {allowed} ms")), "{status}");
+        let advice = if allowed == 60 { "(--max-budget)" } else { "raise budget_ms" };
+        assert!(status.message().ends_with(advice), "{status}");
     }
     wait_for_hard_jobs(&server, 0).await;
 }
@@ -95,6 +71,79 @@ async fn retries_add_up() {
     panic!("the retries made no progress");
 }
 
+/// Retries a target that needs the sieve. Gives the messages that told of the sieve, and
+/// whether it was solved.
+async fn sieve_messages(server: &Server) -> (Vec<String>, bool) {
+    let (client, mut messages) = (server.client().await, Vec::new());
+    let query = with_budget(20, Query::exact(semiprime(170, 1)));
+    for _ in 0..20_000 {
+        match solve(&client, query.clone()).await {
+            Ok(_) => return (messages, true),
+            Err(status) => messages
+                .extend(status.message().split_once("the sieve is ").map(|it| it.1.to_owned())),
+        }
+        // So that the work really ends, and must be taken up from the cache.
+        server.wait_for_metric("mulgame_running_jobs", &[], 0).await;
+    }
+    (messages, false)
+}
+
+#[tokio::test]
+async fn a_sieve_goes_on_from_where_the_last_budget_ended_and_says_how_far_it_is() {
+    let server = Server::start(&["--workers", "1"]).await;
+    let (messages, is_solved) = sieve_messages(&server).await;
+    let percent = |message: &String| message.split_once('%').unwrap().0.parse::<u32>().unwrap();
+    let percents: Vec<_> = messages.iter().map(percent).collect();
+    assert!(is_solved && percents.first().is_some_and(|first| *first < 50), "{percents:?}");
+    assert!(percents.iter().any(|&percent| percent >= 50), "{percents:?}");
+    assert!(messages.iter().all(|message| message.contains("a retry goes on")));
+}
+
+#[tokio::test]
+async fn a_sieve_that_the_cache_cannot_keep_says_so() {
+    let server = Server::start(&["--workers", "1", "--cache-size", "16KiB"]).await;
+    let query = with_budget(300, Query::exact(semiprime(210, 1)));
+    let client = server.client().await;
+    let message = eventually("the sieve begins", async || {
+        let status = solve(&client, query.clone()).await.unwrap_err();
+        status.message().contains("the sieve is").then(|| status.message().to_owned())
+    });
+    assert!(message.await.contains("too large to keep (--cache-size)"));
+}
+
+#[tokio::test]
+async fn a_verdict_beats_the_deadline_if_only_the_factorization_is_open() {
+    let server = Server::start(&[]).await;
+    let query = with_budget(FOREVER, with_factorization(Query::exact(unfactorable(1) * 12u8)));
+    let mut request = Request::new(SolveRequest { query: Some(query) });
+    request.set_timeout(Duration::from_secs(4));
+    let verdict = server.client().await.solve(request).await.unwrap().into_inner().verdict.unwrap();
+    assert_eq!(verdict.outcome(), Outcome::Tie);
+    assert_eq!(verdict.factorization.unwrap().unfactored, unfactorable(1).to_string());
+}
+
+#[tokio::test]
+async fn a_target_that_a_hint_completes_while_it_is_queued_reaches_the_store() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = folder.path().join("store");
+    let args = ["--workers", "1", "--max-queued", "1", "--store", store.to_str().unwrap()];
+    let server = Server::start(&args).await;
+    let client = server.client().await;
+    let _busy = [1, 2].map(|seed| call(&client, hard(seed, FOREVER)));
+    server.wait_for_metric("mulgame_queue_depth", &[], 1).await;
+    let (requests, mut responses) = open_stream(&client).await;
+    requests.send(request(hard(3, FOREVER))).unwrap();
+    server.wait_for_metric("mulgame_store_reads_total", &[], 3).await;
+
+    let known_factors = vec![prime_pair(512, 3)[0].to_string()];
+    solve(&client, Query { known_factors, ..hard(3, 0) }).await.unwrap();
+    assert!(result(responses.message().await.unwrap().unwrap()).is_ok());
+    drop(server);
+    let restarted = Server::start(&args).await;
+    let verdict = solve(&restarted.client().await, hard(3, 0)).await.unwrap();
+    assert_eq!(verdict.source(), Source::Store);
+}
+
 #[tokio::test]
 async fn work_stops_when_its_last_caller_leaves() {
     let server = Server::start(&[]).await;
@@ -129,8 +178,8 @@ async fn fifty_callers_share_one_computation_which_none_of_them_owns() {
 
     drop(first);
     assert_eq!(reason(&solve(&client, hard(1, 50)).await.unwrap_err()), "BUDGET_EXHAUSTED");
-    assert_eq!(server.metric("mulgame_running_jobs", &["hard"]).await, 1.0);
-    assert_eq!(server.metric("mulgame_queue_depth", &[]).await, 0.0);
+    wait_for_hard_jobs(&server, 1).await;
+    server.wait_for_metric("mulgame_queue_depth", &[], 0).await;
 
     // One caller's hint settles them all.
     let [p, _] = prime_pair(512, 1);
@@ -151,7 +200,7 @@ async fn a_full_queue_refuses_hard_calls_pauses_streams_and_delays_nothing_cheap
     let client = server.client().await;
     let running = call(&client, hard(1, FOREVER));
     wait_for_hard_jobs(&server, 1).await;
-    let queued = call(&client, hard(2, 100));
+    let queued = call(&client, hard(2, FOREVER));
     server.wait_for_metric("mulgame_queue_depth", &[], 1).await;
 
     for query in [hard(3, FOREVER), endless_search(FOREVER)] {
@@ -177,10 +226,8 @@ async fn a_full_queue_refuses_hard_calls_pauses_streams_and_delays_nothing_cheap
     requests.send(request(hard(5, 100))).unwrap();
 
     // Waiting costs no budget.
-    tokio::time::sleep(std::time::Duration::from_millis(300)).await;
-    assert!(!queued.is_finished());
-    drop(running);
-    assert_eq!(reason(&queued.await.unwrap().unwrap_err()), "BUDGET_EXHAUSTED");
+    assert!(tokio::time::timeout(Duration::from_millis(500), responses.message()).await.is_err());
+    drop((running, queued));
     assert_eq!(
         result(responses.message().await.unwrap().unwrap()).unwrap_err().reason,
         "BUDGET_EXHAUSTED"

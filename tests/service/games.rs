@@ -153,3 +153,32 @@ async fn custom_multipliers_need_no_factorization_unless_it_is_asked_for() {
         assert!(!factored.factorization.unwrap().factors.is_empty());
     }
 }
+
+#[tokio::test]
+async fn misere_play_and_grundy_values_arrive() {
+    let server = Server::start(&[]).await;
+    let client = server.client().await;
+    let misere = |query| Query { misere: true, ..query };
+    let big_prime = prime(200, 1);
+    for (query, outcome, best_move, plies) in [
+        (Query::reach(1), First, "", 0),
+        (Query::reach(3), First, "2", 2),
+        (Query::reach(163), First, "5", 4),
+        (Query::reach(34012226), Second, "2", 13),
+        (Query::exact(8), Second, "2", 3),
+        (Query::exact(12), Tie, "2", 0),
+        (Query::exact(big_prime.pow(2)), First, &big_prime.to_string(), 2),
+    ] {
+        let verdict = solve(&client, misere(query)).await.unwrap();
+        assert_eq!(
+            (verdict.outcome(), &*verdict.best_move, verdict.plies),
+            (outcome, best_move, plies)
+        );
+    }
+
+    let details = Some(Details { grundy: true, ..Details::default() });
+    let queries = [1, 2, 3, 18, 162, 1000].map(|target| Query { details, ..Query::reach(target) });
+    let verdicts = solve_all(&client, [&queries[..], &[Query::reach(162)]].concat()).await;
+    let values: Vec<_> = verdicts.into_iter().map(|verdict| verdict.unwrap().grundy).collect();
+    assert_eq!(values, [Some(0), Some(1), Some(2), Some(0), Some(4), Some(2), None]);
+}

@@ -11,8 +11,12 @@ mod budgets;
 mod cache;
 mod commands;
 mod connections;
+mod factoring;
+mod fairness;
 mod games;
+mod hard;
 mod insight;
 #[cfg(unix)]
 mod lifecycle;
 mod streams;
+mod surveys;

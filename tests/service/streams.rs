@@ -12,7 +12,9 @@ use prost::Message;
 use tokio::net::TcpStream;
 
 use crate::common::calls::{open_stream, request, result, solve};
+use crate::common::numbers::{prime_pair, semiprime};
 use crate::common::{Server, eventually};
+use crate::hard::{FOREVER, hard};
 
 /// A bare HTTP/2 client, since tonic's merges small messages into large frames.
 pub async fn connect(server: &Server) -> SendRequest<Bytes> {
@@ -125,4 +127,73 @@ async fn a_stream_answers_while_the_client_is_still_writing() {
     }
     drop(requests);
     assert!(responses.message().await.unwrap().is_none());
+}
+
+#[tokio::test]
+async fn any_order_neither_waits_nor_holds_back() {
+    let server = Server::start(&["--workers", "1"]).await;
+    let client = server.client().await;
+    let (requests, mut responses) = open_stream(&client).await;
+    let send = |id: &str, any_order, query| {
+        requests.send(SolveStreamRequest { id: id.into(), any_order, query: Some(query) }).unwrap();
+    };
+    let mut next_id = async || responses.message().await.unwrap().unwrap().id;
+    // A formula, a miss and a slow query.
+    let easy = |seed| {
+        [Query::reach(9), Query::exact(semiprime(64, seed)), Query::exact(semiprime(80, seed))]
+    };
+
+    (1..=5).for_each(|seed| send("hard", true, hard(seed, FOREVER)));
+    easy(1).into_iter().zip(["a", "b", "c"]).for_each(|(query, id)| send(id, false, query));
+    assert_eq!([next_id().await, next_id().await, next_id().await], ["a", "b", "c"]);
+
+    send("first", false, hard(6, FOREVER));
+    send("second", false, Query::reach(9));
+    easy(2).into_iter().for_each(|query| send("free", true, query));
+    assert_eq!([next_id().await, next_id().await, next_id().await], ["free"; 3]);
+
+    let settle = async |seed| {
+        let known_factors = vec![prime_pair(512, seed)[0].to_string()];
+        solve(&client, Query { known_factors, ..hard(seed, 0) }).await.unwrap();
+    };
+    settle(6).await;
+    assert_eq!([next_id().await, next_id().await], ["first", "second"]);
+    drop(requests);
+    for seed in 1..=5 {
+        settle(seed).await;
+        assert_eq!(next_id().await, "hard");
+    }
+    assert!(responses.message().await.unwrap().is_none());
+}
+
+#[tokio::test]
+async fn a_mix_of_orders_gets_one_response_for_each_request() {
+    let mut rng = fastrand::Rng::with_seed(5);
+    let ask = |index: usize| {
+        let query = match rng.u32(..100) {
+            0 => Query::exact(semiprime(80, rng.u64(..50))),
+            1..5 => Query::reach(rng.u128(1..)),
+            5..10 => Query::reach("bad"),
+            10..50 => Query::exact(rng.u32(1..)),
+            _ => Query::reach(rng.u64(1..)),
+        };
+        SolveStreamRequest { id: index.to_string(), any_order: rng.bool(), query: Some(query) }
+    };
+    let requests: Vec<_> = (0..20_000).map(ask).collect();
+    let server = Server::start(&[]).await;
+    let stream = futures_util::stream::iter(requests.clone());
+    let mut responses = server.client().await.solve_stream(stream).await.unwrap().into_inner();
+    let mut indices = Vec::new();
+    while let Some(response) = responses.message().await.unwrap() {
+        let index: usize = response.id.parse().unwrap();
+        assert_eq!(
+            result(response).is_err(),
+            requests[index].query.as_ref().unwrap().target == "bad"
+        );
+        indices.push(index);
+    }
+    assert!(indices.iter().filter(|&&index| !requests[index].any_order).is_sorted());
+    assert!(!indices.is_sorted());
+    indices.sort_unstable();
+    assert!(indices.into_iter().eq(0..20_000));
 }
