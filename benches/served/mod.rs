@@ -3,5 +3,6 @@
 // Each benchmark uses its own part of this.
 #![allow(dead_code)]
 
+pub mod flood;
 pub mod oracle;
 pub mod process;

@@ -34,6 +34,16 @@ pub fn reach(target: &UBig, min: u64, max: u64) -> Value {
     Value::won_in(plies)
 }
 
+/// The Grundy value of each target of reach, from the definition. Index 0 is unused.
+pub fn grundy_values(len: usize) -> Vec<u32> {
+    let mut values = vec![0; len];
+    for target in 2..len {
+        let is_reached = |value| (2..=9).any(|by| values[target.div_ceil(by)] == value);
+        values[target] = (0..=8).find(|&value| !is_reached(value)).unwrap();
+    }
+    values
+}
+
 /// From the exponents of the target's primes.
 pub fn exact(exponents: impl IntoIterator<Item = u32>) -> Value {
     let mut exponents = exponents.into_iter();

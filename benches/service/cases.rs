@@ -8,6 +8,7 @@ use crate::support::{self, Workload};
 #[derive(Clone)]
 pub struct Cases {
     pub game: Game,
+    pub misere: bool,
     pub targets: Vec<u64>,
     pub outcomes: Vec<Outcome>,
 }
@@ -15,8 +16,12 @@ pub struct Cases {
 impl Cases {
     pub fn reach(count: usize) -> Self {
         let targets = Workload::U64.numbers(count);
-        let outcomes = targets.iter().map(|&n| oracle::reach(&n.into(), 2, 9).outcome).collect();
-        Self { game: Game::Reach, targets, outcomes }
+        let outcomes = targets.iter().map(|&n| Self::reach_outcome(n)).collect();
+        Self { game: Game::Reach, misere: false, targets, outcomes }
+    }
+
+    pub fn reach_outcome(target: u64) -> Outcome {
+        oracle::reach(&target.into(), 2, 9).outcome
     }
 
     /// The outcomes follow from FLINT's factors, or for semiprimes from how they were made.
@@ -29,7 +34,7 @@ impl Cases {
             Workload::Semi64 => vec![Outcome::SecondPlayerWins; count],
             _ => support::flint(&targets).factors.iter().map(outcome).collect(),
         };
-        Self { game: Game::Exact, targets, outcomes }
+        Self { game: Game::Exact, misere: false, targets, outcomes }
     }
 
     /// The first thousand, over and over, until there are `count`.
@@ -37,6 +42,7 @@ impl Cases {
         const HOT: usize = 1000;
         Self {
             game: self.game,
+            misere: self.misere,
             targets: self.targets[..HOT].repeat(count / HOT),
             outcomes: self.outcomes[..HOT].repeat(count / HOT),
         }

@@ -45,8 +45,8 @@ pub async fn run() {
         report::ratio(work, tenth.cpu_per_query, (name, earlier.cpu_per_query), Goal::None);
     }
     let work = "resident memory after ten million";
-    report::memory(work, tenth.resident, Some(("after two", second.resident)));
+    report::memory(work, tenth.resident, ("after two", second.resident));
     let stated = ByteSize(server.stats().await.cache_bytes);
     let growth = ByteSize(tenth.resident.as_u64() - empty.as_u64());
-    report::memory("its growth since the start", growth, Some(("`cache_bytes`", stated)));
+    report::memory("its growth since the start", growth, ("`cache_bytes`", stated));
 }

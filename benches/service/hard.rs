@@ -14,11 +14,11 @@ use crate::report::{self, Goal, medians};
 /// Reports the CPU that the server spends after it should have stopped, which for one computation
 /// is also the time that it goes on.
 pub async fn stopping() {
-    let server = Server::start(&[]).await;
+    let server = Server::start(&["--workers", "1"]).await;
     let subject = Subject::of(&server).await;
     let mut seeds = 0..;
-    // A second is enough for the smaller size to leave its curves, and too short to sieve it.
-    for (method, bits, millis) in [("ECM", 512, 300), ("the sieve", 208, 1000)] {
+    // Two seconds are enough for the smaller size to leave its curves, and too short to sieve it.
+    for (method, bits, millis) in [("ECM", 512, 300), ("the sieve", 230, 2000)] {
         let mut query = || Query::exact(semiprime(bits, seeds.next().unwrap()));
         let time = Duration::from_millis(millis);
         let [after_budget, after_leaving] = medians(async || {
@@ -26,7 +26,7 @@ pub async fn stopping() {
             [after_budget, overrun_of_caller(&subject, query(), time).await]
         })
         .await;
-        let goal = Some(Duration::from_millis(250));
+        let goal = Some(Duration::from_millis(50));
         report::time(&format!("{method} goes on after its budget ends"), after_budget, goal);
         report::time(
             &format!("{method} goes on after its last caller leaves"),

@@ -79,6 +79,7 @@ impl Subject {
         for targets in cases.targets.chunks(size) {
             let request = BatchSolveRequest {
                 game: cases.game.into(),
+                misere: cases.misere,
                 targets: targets.to_vec(),
                 // The longest that the server allows, for slow kernels.
                 budget_ms: u32::MAX,
@@ -93,5 +94,6 @@ impl Subject {
 
 fn queries(cases: &Cases) -> impl Iterator<Item = Query> + use<> {
     let query = if cases.game == Game::Reach { Query::reach } else { Query::exact };
-    cases.targets.clone().into_iter().map(query)
+    let misere = cases.misere;
+    cases.targets.clone().into_iter().map(move |target| Query { misere, ..query(target) })
 }

@@ -7,11 +7,13 @@ mod cases;
 #[path = "../../tests/common/mod.rs"]
 mod common;
 mod echo;
+mod fairness;
 mod growth;
 mod hard;
 mod latency;
 mod load;
 mod overhead;
+mod questions;
 mod report;
 #[path = "../served/mod.rs"]
 mod served;
@@ -52,14 +54,18 @@ enum Section {
     Latency,
     /// Cost and memory over ten million queries
     Growth,
-    /// Cheap calls while every worker is on a hard one
-    Fairness,
+    /// Survey, and batches of misère play
+    Survey,
+    /// The Factor RPC against `mulgame factor`
+    FactorRpc,
     /// How soon work stops when nobody wants it
     Stopping,
     /// A stored factorization after a restart
     Store,
-    /// The memory that one connection can hold
+    /// The memory that clients who read nothing can take
     Unread,
+    /// Another caller beside each greedy connection
+    Fairness,
 }
 
 fn main() {
@@ -85,10 +91,15 @@ impl Section {
             Self::Scopes => throughput::cache_scopes().await,
             Self::Latency => latency::below_the_peak_rate().await,
             Self::Growth => growth::run().await,
-            Self::Fairness => latency::beside_unfactorable_numbers().await,
+            Self::Survey => {
+                questions::surveys().await;
+                questions::misere_batches().await;
+            }
+            Self::FactorRpc => questions::factor_against_the_command().await,
             Self::Stopping => hard::stopping().await,
             Self::Store => hard::stored_after_a_restart().await,
             Self::Unread => unread::run().await,
+            Self::Fairness => fairness::run().await,
         }
     }
 }

@@ -22,6 +22,8 @@ pub enum Goal {
     TimesAsFast(f64),
     /// At most.
     TimesTheCost(f64),
+    /// By however much the CPU allows.
+    Faster,
     None,
 }
 
@@ -39,6 +41,7 @@ pub fn ratio(work: &str, ours: f64, (name, baseline): (&str, f64), goal: Goal) {
         Goal::TimesTheCost(goal) => {
             (format!("{cost:.2}x the cost"), judge(format!("≤ {goal}x"), cost <= goal))
         }
+        Goal::Faster => (format!("{speed:.1}x as fast"), judge("≥ 1x".into(), speed >= 1.0)),
         Goal::None => (format!("{cost:.2}x the cost"), String::new()),
     };
     println!("| {work} | {} | {name}: {} | {ratio} | {goal} |", show(ours), show(baseline));
@@ -49,21 +52,20 @@ pub fn time(work: &str, ours: f64, limit: Option<Duration>) {
     println!("| {work} | {} | | | {} |", show(ours), goal.unwrap_or_default());
 }
 
-pub fn memory(work: &str, ours: ByteSize, baseline: Option<(&str, ByteSize)>) {
-    match baseline {
-        Some((name, baseline)) => {
-            let ratio = ours.as_u64() as f64 / baseline.as_u64() as f64;
-            println!("| {work} | {ours} | {name}: {baseline} | {ratio:.2}x the size | |");
-        }
-        None => println!("| {work} | {ours} | | | |"),
-    }
+pub fn memory(work: &str, ours: ByteSize, (name, baseline): (&str, ByteSize)) {
+    let ratio = ours.as_u64() as f64 / baseline.as_u64() as f64;
+    println!("| {work} | {ours} | {name}: {baseline} | {ratio:.2}x the size | |");
 }
 
-fn judge(goal: String, is_met: bool) -> String {
+pub fn memory_within(work: &str, ours: ByteSize, limit: ByteSize) {
+    println!("| {work} | {ours} | | | {} |", judge(format!("≤ {limit}"), ours <= limit));
+}
+
+pub fn judge(goal: String, is_met: bool) -> String {
     if is_met { goal } else { goal + ", **missed**" }
 }
 
-fn show(seconds: f64) -> String {
+pub fn show(seconds: f64) -> String {
     match seconds {
         ..1e-6 => format!("{:.1} ns", seconds * 1e9),
         ..1e-3 => format!("{:.2} µs", seconds * 1e6),

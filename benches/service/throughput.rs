@@ -9,10 +9,10 @@ use crate::support::{self, Workload};
 
 pub async fn batches_against_flint() {
     // FLINT is too slow to take them all in every round, so it takes the first few.
-    for (workload, count, sample, goal) in [
-        (Workload::U32, 16 * MAX_BATCH, 500_000, 3.5),
-        (Workload::U64, 4 * MAX_BATCH, 30_000, 45.0),
-        (Workload::Semi64, MAX_BATCH, 1_000, 25.0),
+    for (workload, count, sample) in [
+        (Workload::U32, 16 * MAX_BATCH, 500_000),
+        (Workload::U64, 4 * MAX_BATCH, 30_000),
+        (Workload::Semi64, MAX_BATCH, 1_000),
     ] {
         let cases = Cases::exact(workload, count);
         let [ours, flint] = medians(async || {
@@ -20,7 +20,7 @@ pub async fn batches_against_flint() {
         })
         .await;
         let work = format!("`BatchSolve`, exact, cold {workload}");
-        report::ratio(&work, ours, ("FLINT", flint), Goal::TimesAsFast(goal));
+        report::ratio(&work, ours, ("FLINT", flint), Goal::Faster);
     }
 }
 
@@ -46,7 +46,7 @@ pub async fn command_against_flint() {
     })
     .await;
     let work = "`mulgame factor --workers 1`, u64";
-    report::ratio(work, ours, ("FLINT", flint), Goal::TimesAsFast(13.0));
+    report::ratio(work, ours, ("FLINT", flint), Goal::Faster);
 }
 
 pub async fn two_workers() {

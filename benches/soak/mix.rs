@@ -6,8 +6,8 @@ use dashu_int::UBig;
 use fastrand::Rng;
 use mulgame::proto::query::Multipliers;
 use mulgame::proto::{
-    BatchSolveRequest, BatchSolveResponse, Factorization, Game, MultiplierRange, MultiplierSet,
-    Outcome, PrimePower, Query, Verdict,
+    BatchSolveRequest, BatchSolveResponse, Details, Factorization, Game, MultiplierRange,
+    MultiplierSet, Outcome, PrimePower, Query, Verdict,
 };
 
 use crate::common::calls::{with_budget, with_factorization};
@@ -22,6 +22,7 @@ pub struct Case {
     /// A value, or the reason of an error.
     expected: Result<Value, &'static str>,
     factorization: Option<Factorization>,
+    grundy: Option<u32>,
 }
 
 impl Case {
@@ -35,7 +36,9 @@ impl Case {
             100..150 => Self::reach_with_set(rng),
             150..2_000 => Self::bad(rng),
             2_000..5_000 => Self::factored(&Composed::random(rng)),
-            5_000..30_000 => Self::exact(&mut Rng::with_seed(rng.u64(..HOT_TARGETS))),
+            5_000..8_000 => Self::misere(rng),
+            8_000..9_000 => Self::grundy(rng),
+            9_000..30_000 => Self::exact(&mut Rng::with_seed(rng.u64(..HOT_TARGETS))),
             30_000..60_000 => Self::exact(rng),
             _ => Self::reach(rng.u64(1..).into(), rng),
         }
@@ -47,14 +50,15 @@ impl Case {
         assert_eq!(value, self.expected, "{:?}", self.query);
         let factorization = answer.ok().and_then(|verdict| verdict.factorization.as_ref());
         assert_eq!(factorization, self.factorization.as_ref(), "{:?}", self.query);
+        assert_eq!(answer.ok().and_then(|verdict| verdict.grundy), self.grundy, "{:?}", self.query);
     }
 
     fn solvable(query: Query, value: Value) -> Self {
-        Self { query, expected: Ok(value), factorization: None }
+        Self { query, expected: Ok(value), factorization: None, grundy: None }
     }
 
     fn failing(query: Query, reason: &'static str) -> Self {
-        Self { query, expected: Err(reason), factorization: None }
+        Self { query, expected: Err(reason), factorization: None, grundy: None }
     }
 
     fn reach(target: UBig, rng: &mut Rng) -> Self {
@@ -78,14 +82,35 @@ impl Case {
         Self::solvable(Query::exact(number.target), number.value())
     }
 
+    fn misere(rng: &mut Rng) -> Self {
+        let (query, plies) = if rng.bool() {
+            // One ply longer than normal play to half the target.
+            let target = rng.u64(2..);
+            (Query::reach(target), Some(oracle::reach(&target.div_ceil(2).into(), 2, 9).plies + 1))
+        } else {
+            // With a second prime, nobody has to land.
+            let Composed { target, powers } = Composed::random(rng);
+            (Query::exact(target), (powers.len() < 2).then(|| powers.values().sum()))
+        };
+        let lost_by_last = |plies| Value { plies, ..Value::won_in(plies + 1) };
+        Self::solvable(Query { misere: true, ..query }, plies.map_or(Value::TIE, lost_by_last))
+    }
+
+    fn grundy(rng: &mut Rng) -> Self {
+        static VALUES: LazyLock<Vec<u32>> = LazyLock::new(|| oracle::grundy_values(100_000));
+        let target = rng.usize(1..VALUES.len());
+        let details = Some(Details { grundy: true, ..Details::default() });
+        let value = oracle::reach(&target.into(), 2, 9);
+        let case = Self::solvable(Query { details, ..Query::reach(target) }, value);
+        Self { grundy: Some(VALUES[target]), ..case }
+    }
+
     fn factored(number: &Composed) -> Self {
-        let power =
-            |(prime, &exponent): (&u64, _)| PrimePower { prime: prime.to_string(), exponent };
-        let factors = number.powers.iter().map(power).collect();
         Self {
             query: with_factorization(Query::exact(number.target)),
             expected: Ok(number.value()),
-            factorization: Some(Factorization { factors, ..Factorization::default() }),
+            factorization: Some(factorization(number)),
+            grundy: None,
         }
     }
 
@@ -121,6 +146,12 @@ impl Case {
         };
         Self::failing(query, reason)
     }
+}
+
+pub fn factorization(number: &Composed) -> Factorization {
+    let power = |(prime, &exponent): (&u64, _)| PrimePower { prime: prime.to_string(), exponent };
+    let factors = number.powers.iter().map(power).collect();
+    Factorization { factors, ..Factorization::default() }
 }
 
 /// Of 256 to 760 bits.
