@@ -29,7 +29,7 @@ pub async fn run() {
     let mut stream = async || {
         let part = numbers.by_ref().take(1_000_000 / ROUNDS);
         let (targets, outcomes) = part.map(|n| (n.target, n.value().outcome)).unzip();
-        let cases = Cases { game: Game::Exact, targets, outcomes };
+        let cases = Cases { game: Game::Exact, misere: false, targets, outcomes };
         [subject.measure(Rpc::Stream, &cases).await.server_cpu]
     };
     let mut millions = Vec::new();

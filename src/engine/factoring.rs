@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use super::big::{Big, Need};
 use super::budget::{Budget, SHORT_ATTEMPT};
 use super::error::Error;
-use super::query::Source;
+use super::refine::Answers;
 use super::scheduler::Call;
 use super::words::Words;
 use crate::factor::{Factorization, Number, WordFactors};
@@ -28,9 +28,8 @@ pub struct Targets {
 }
 
 pub struct Factored {
-    /// In slices, and in order. The last are missing if the budget ran out, and `None` stands for a
-    /// panic.
-    pub words: Vec<Vec<Option<(WordFactors, Source)>>>,
+    /// In slices, and in order. The last are missing if the budget ran out.
+    pub words: Vec<Answers<WordFactors>>,
     /// One for each, and partial if the budget ran out.
     pub big: Vec<Result<Arc<Factorization>, Error>>,
 }
@@ -95,7 +94,7 @@ impl Factoring {
                 (at, found.map(|found| found.known))
             };
             let round = round.into_iter().take_while(|_| !is_over());
-            let mut round = stream::iter(round).map(|it| work(it)).buffer_unordered(call.workers());
+            let mut round = stream::iter(round).map(&work).buffer_unordered(call.workers());
             while let Some((at, result)) = round.next().await {
                 results[at] = result;
             }

@@ -10,6 +10,9 @@ use super::query::Source;
 use crate::cache::Cache;
 use crate::factor::{Depth, Kernel, WordFactorer, WordFactors};
 
+/// One for each target of a slice. `None` means that the target caused a panic.
+pub type Answers<T> = Vec<Option<(T, Source)>>;
+
 /// A slice under way. It can be left whenever others need the worker, and taken up again.
 pub struct Refinement<T> {
     kernel: Kernel,
@@ -18,7 +21,7 @@ pub struct Refinement<T> {
     /// The entries that have no answer yet, and the index of each.
     open: Vec<WordFactors>,
     indices: Vec<usize>,
-    answers: Vec<Option<(T, Source)>>,
+    answers: Answers<T>,
 }
 
 impl<T> Refinement<T> {
@@ -34,15 +37,14 @@ impl<T> Refinement<T> {
         Self { kernel, cache: Arc::clone(cache), depth, open: screened, indices, answers }
     }
 
-    /// Works until every entry has an answer, or `stop` turns true. An answer is `None` only if its
-    /// target caused a panic.
+    /// Works until every entry has an answer, or `stop` turns true.
     ///
     /// `answer` takes an entry's index, and gives `None` if it needs to know more.
     pub fn advance(
         &mut self,
         answer: impl Fn(usize, &WordFactors) -> Option<T>,
         stop: &dyn Fn() -> bool,
-    ) -> Option<Vec<Option<(T, Source)>>> {
+    ) -> Option<Answers<T>> {
         match catch_unwind(AssertUnwindSafe(|| self.advance_together(&answer, stop))) {
             Ok(is_done) => is_done?,
             Err(_) => self.finish_one_by_one(&answer),

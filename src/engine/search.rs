@@ -126,7 +126,7 @@ struct Searches<I: Iterator<Item: Task>, R> {
 
 /// What follows one try at a task.
 enum Next {
-    NextTask,
+    Continue,
     /// The same task, as a hard job and with the memory for `current_limits`.
     HardJob,
     End(Result<(), Error>),
@@ -142,7 +142,7 @@ where
         let mut searches = shared.lock();
         while !worker.should_yield() {
             match searches.try_next(worker, SHORT_ATTEMPT, &|| false) {
-                Next::NextTask => {}
+                Next::Continue => {}
                 next => return Some(next),
             }
         }
@@ -192,7 +192,7 @@ where
         let (_memory, mut searches) = (memory, shared.lock());
         while !worker.pause_if_due() {
             match searches.try_next(worker, Duration::MAX, &|| worker.pause_if_due()) {
-                Next::NextTask => {}
+                Next::Continue => {}
                 next => return next,
             }
         }
@@ -224,7 +224,7 @@ impl<I: Iterator<Item: Task>, R> Searches<I, R> {
 
         let states = &mut self.current_limits.max_states;
         let result = match solved {
-            Ok(Err(Refusal::Stopped)) if self.budget.is_spent() => return Next::NextTask,
+            Ok(Err(Refusal::Stopped)) if self.budget.is_spent() => return Next::Continue,
             Ok(Err(Refusal::Stopped)) => return Next::HardJob,
             Ok(Err(Refusal::TooManyStates)) if *states < self.limits.max_states => {
                 *states = states.saturating_mul(GROWTH).min(self.limits.max_states);
@@ -235,7 +235,7 @@ impl<I: Iterator<Item: Task>, R> Searches<I, R> {
         };
         self.tasks.next();
         match self.results.as_mut().map_or(Ok(()), |results| (self.record)(results, result)) {
-            Ok(()) => Next::NextTask,
+            Ok(()) => Next::Continue,
             Err(error) => Next::End(Err(error)),
         }
     }

@@ -157,7 +157,7 @@ impl Surveys {
             self.big.verdict(found)
         };
         let first_big = survey.min.clone().max(Number::from(u64::MAX) + 1u8);
-        let outcomes = stream::iter(puzzles(survey, first_big)).map(|puzzle| outcome(puzzle));
+        let outcomes = stream::iter(puzzles(survey, first_big)).map(&outcome);
         let mut outcomes = outcomes.buffer_unordered(call.workers());
         while let Some(found) = outcomes.try_next().await? {
             answer.add(&found.verdict);

@@ -12,7 +12,7 @@ use super::budget::Budget;
 use super::config::{CacheScope, Config};
 use super::error::Error;
 use super::query::{Answer, Query, Source};
-use super::refine::{Refinement, with_factorer};
+use super::refine::{Answers, Refinement, with_factorer};
 use super::route::{self, Word, WordNeed};
 use super::scheduler::Call;
 use super::slices::Slices;
@@ -39,8 +39,8 @@ pub struct Miss {
     partial: Option<WordFactors>,
 }
 
-/// The outcomes and best moves of a slice of a batch. `None` stands for a panic.
-pub type Openings = Vec<Option<((Outcome, u64), Source)>>;
+/// The outcomes and best moves of a slice of a batch.
+pub type Openings = Answers<(Outcome, u64)>;
 
 impl Words {
     pub fn new(config: &Config, cache: Arc<Cache>) -> Self {
@@ -49,6 +49,7 @@ impl Words {
 
     /// Answers from the cache, if that has all that the query needs.
     #[inline]
+    #[allow(clippy::result_large_err, reason = "a miss is as common as a hit")]
     pub fn hit(&self, query: &Query, word: Word) -> Result<Result<Answer, Error>, Miss> {
         let cached = (self.scope == CacheScope::All).then(|| self.cache.word(word.target));
         let partial = cached.flatten().map(|cached| with_hints(cached, query));
@@ -244,8 +245,7 @@ impl Words {
     pub fn begin_factoring(
         &self,
         targets: &[u64],
-    ) -> impl FnMut(&dyn Fn() -> bool) -> Option<Vec<Option<(WordFactors, Source)>>> + Send + use<>
-    {
+    ) -> impl FnMut(&dyn Fn() -> bool) -> Option<Answers<WordFactors>> + Send + use<> {
         let mut screened = Vec::with_capacity(targets.len());
         with_factorer(self.kernel, |factorer| factorer.screen(targets, &mut screened));
         let mut refinement =

@@ -34,6 +34,7 @@ const BYTES_PER_WEIGHT: usize = 512;
 const MAX_QUICK_TEXT: usize = 256;
 
 type Item = Result<SolveStreamResponse, Status>;
+type Solving = BoxFuture<'static, Vec<Result<Answer, Error>>>;
 
 pub struct Responses<R> {
     engine: Arc<Engine>,
@@ -46,7 +47,7 @@ pub struct Responses<R> {
     open: OpenQueries,
     held: Held,
     /// The misses being solved. No more is read meanwhile, so that their repeats are hits.
-    chunk: Option<(Vec<Ticket>, BoxFuture<'static, Vec<Result<Answer, Error>>>)>,
+    chunk: Option<(Vec<Ticket>, Solving)>,
     /// Slow queries whose responses go in order, and which have yet to begin.
     backlog: VecDeque<(Ticket, Option<proto::Query>)>,
     slow: FuturesUnordered<BoxFuture<'static, (Ticket, Reply)>>,
