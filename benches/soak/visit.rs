@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use fastrand::Rng;
 use futures_util::future::join_all;
-use futures_util::{StreamExt, stream};
+use futures_util::stream;
 use mulgame::proto::{
     FactorRequest, Game, GetStatsRequest, SolveStreamRequest, SolveStreamResponse,
     SolverServiceClient, SurveyRequest,
