@@ -31,15 +31,17 @@ tests:
 
   - interval: 1m
     input_series:
-      - series: grpc_server_handled_total{job="mulgame", instance="bad", grpc_service="mulgame.v1.SolverService", grpc_code="OK"}
+      - series: grpc_server_handled_total{job="mulgame", instance="bad", grpc_service="mulgame.v1.SolverService", grpc_type="unary", grpc_code="OK"}
         values: 0+900x30
-      - series: grpc_server_handled_total{job="mulgame", instance="good", grpc_service="mulgame.v1.SolverService", grpc_code="OK"}
+      - series: grpc_server_handled_total{job="mulgame", instance="good", grpc_service="mulgame.v1.SolverService", grpc_type="unary", grpc_code="OK"}
         values: 0+900x30
-      - series: grpc_server_handled_total{job="mulgame", instance="bad", grpc_service="mulgame.v1.SolverService", grpc_code="Unavailable"}
+      - series: grpc_server_handled_total{job="mulgame", instance="bad", grpc_service="mulgame.v1.SolverService", grpc_type="unary", grpc_code="Unavailable"}
         values: 0+20x30
-      - series: grpc_server_handled_total{job="mulgame", instance="good", grpc_service="mulgame.v1.SolverService", grpc_code="Unavailable"}
+      - series: grpc_server_handled_total{job="mulgame", instance="good", grpc_service="mulgame.v1.SolverService", grpc_type="unary", grpc_code="Unavailable"}
         values: 0+2x30
-      - series: grpc_server_handled_total{job="mulgame", instance="good", grpc_service="mulgame.v1.SolverService", grpc_code="InvalidArgument"}
+      - series: grpc_server_handled_total{job="mulgame", instance="good", grpc_service="mulgame.v1.SolverService", grpc_type="unary", grpc_code="InvalidArgument"}
+        values: 0+500x30
+      - series: grpc_server_handled_total{job="mulgame", instance="good", grpc_service="mulgame.v1.SolverService", grpc_type="bidi_stream", grpc_code="Unavailable"}
         values: 0+500x30
     alert_rule_test:
       - alertname: MulgameCallsFailing
@@ -47,7 +49,7 @@ tests:
         exp_alerts:
           - exp_labels: { job: mulgame, instance: bad, severity: critical }
             exp_annotations:
-              summary: "bad fails over 1% of its calls."
+              summary: "bad fails over 1% of its unary calls."
 
   - interval: 1m
     input_series:

@@ -16,15 +16,16 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} keeps restarting. Compare its memory limit with its flags."
 
+      # Streams are left out, since --max-connection-age ends long ones as Unavailable.
       - alert: MulgameCallsFailing
         expr: |
-          sum by (job, instance) (rate(grpc_server_handled_total{grpc_service="mulgame.v1.SolverService", grpc_code=~"Unknown|Internal|Unavailable|DataLoss"}[5m]))
-            / sum by (job, instance) (rate(grpc_server_handled_total{grpc_service="mulgame.v1.SolverService"}[5m]))
+          sum by (job, instance) (rate(grpc_server_handled_total{grpc_service="mulgame.v1.SolverService", grpc_type="unary", grpc_code=~"Unknown|Internal|Unavailable|DataLoss"}[5m]))
+            / sum by (job, instance) (rate(grpc_server_handled_total{grpc_service="mulgame.v1.SolverService", grpc_type="unary"}[5m]))
             > 0.01
         for: 10m
         labels: { severity: critical }
         annotations:
-          summary: "{{ $labels.instance }} fails over 1% of its calls."
+          summary: "{{ $labels.instance }} fails over 1% of its unary calls."
 
       - alert: MulgameSolverPanicked
         expr: increase(mulgame_query_errors_total{reason="INTERNAL"}[15m]) > 0

@@ -87,6 +87,10 @@ async fn a_client_says_what_to_do_about_a_certificate_that_it_refuses() {
         &folder.ask(&folder.serve(TLS).await, "health --tls-ca other-ca"),
         "give --tls-ca",
     );
+    assert_advises(
+        &folder.ask(&folder.serve("").await, "health --tls-ca ca"),
+        "does not speak TLS",
+    );
     let mismatched = &mut folder.command("serve --tls-cert cert --tls-key other-key");
     assert_advises(&finish(mismatched, ""), "is not the key of the first certificate");
 }

@@ -19,6 +19,8 @@ mod tests;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use parking_lot::Mutex;
+
 use crate::factor::{Factorization, Number};
 use connection::Connection;
 use error::Fault;
@@ -38,6 +40,8 @@ pub struct Store {
     failures: AtomicU64,
     damaged: AtomicU64,
     evictions: AtomicU64,
+    /// Its key and its text.
+    last_damaged: Mutex<(String, Vec<u8>)>,
 }
 
 /// What a store has done since it was opened.
@@ -49,7 +53,7 @@ pub struct StoreStats {
     pub writes: u64,
     /// Loads and saves that failed, or were skipped during an outage.
     pub failures: u64,
-    /// Loads that found a record and rejected it.
+    /// Records that were found and rejected.
     pub damaged: u64,
     /// Records dropped to keep a file within its limit.
     pub evictions: u64,
@@ -72,6 +76,7 @@ impl Store {
             failures: AtomicU64::default(),
             damaged: AtomicU64::default(),
             evictions: AtomicU64::default(),
+            last_damaged: Mutex::default(),
         })
     }
 
@@ -87,12 +92,21 @@ impl Store {
         self.link.note_success(Access::Read);
         self.reads.fetch_add(1, Relaxed);
 
-        let record = Record::decode(&stored?, target);
-        if let Err(damage) = &record {
+        let stored = stored?;
+        let record = Record::decode(&stored, target);
+        if let Err(damage) = &record
+            && self.is_new_damage(key, stored)
+        {
             self.damaged.fetch_add(1, Relaxed);
             tracing::warn!(number = key, "ignoring a damaged store record: {damage}");
         }
         record.ok()
+    }
+
+    /// A shared record is loaded again and again until it is replaced, and is reported once.
+    fn is_new_damage(&self, key: &str, stored: Vec<u8>) -> bool {
+        let found = (key.to_owned(), stored);
+        std::mem::replace(&mut *self.last_damaged.lock(), found.clone()) != found
     }
 
     /// Adds what is known to the target's record. A healthy file has committed it on return.

@@ -7,7 +7,7 @@ const CLIENT_CERTIFICATE: &str = "the server does not accept --tls-cert; it must
     signed by an authority in the server's --tls-client-ca, and not be an authority itself";
 
 /// A part of rustls's message, and the advice.
-const ADVICE: [(&str, &str); 15] = [
+const ADVICE: [(&str, &str); 16] = [
     (
         "CaUsedAsEndEntity",
         "the server's certificate is marked as an authority's, as `openssl req -x509` does by \
@@ -25,6 +25,7 @@ const ADVICE: [(&str, &str); 15] = [
     ("UnsupportedSignatureAlgorithm", KEY_KINDS),
     ("alert: HandshakeFailure", KEY_KINDS),
     ("InvalidContentType", "the server does not speak TLS; use http:// and no TLS flags"),
+    ("frame with invalid size", "the server may want TLS, with https:// or --tls-ca"),
     ("alert: CertificateRequired", "the server needs --tls-cert and --tls-key"),
     ("alert: UnknownCA", CLIENT_CERTIFICATE),
     ("alert: Certificate", CLIENT_CERTIFICATE),
@@ -35,10 +36,18 @@ const ADVICE: [(&str, &str); 15] = [
 const KEY_KINDS: &str =
     "the keys of the server and its authorities must be ECDSA on P-256 or P-384, Ed25519, or RSA";
 
+/// TLS 1.3 refuses a client after its handshake has ended, and the alert can be lost as it writes.
+const CLOSED_AT_ONCE: (&str, &str) =
+    ("broken pipe", "if the server asks for client certificates, check --tls-cert and --tls-key");
+
 /// The cause on one line, followed by any advice.
-pub fn with_advice(cause: &str) -> String {
+pub fn with_advice(cause: &str, uses_tls: bool) -> String {
     let cause = cause.replace(char::is_control, " ");
-    match ADVICE.iter().find(|(sign, _)| cause.contains(sign)) {
+    match ADVICE
+        .iter()
+        .chain(uses_tls.then_some(&CLOSED_AT_ONCE))
+        .find(|(sign, _)| cause.contains(sign))
+    {
         Some((_, advice)) => format!("{cause}; {advice}"),
         None => cause,
     }

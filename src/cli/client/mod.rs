@@ -16,7 +16,6 @@ use tonic::transport::{Channel, Endpoint};
 pub use credentials::Credentials;
 
 use crate::grpc::wire::Quoted;
-use advice::with_advice;
 use credentials::Bearer;
 
 pub type Transport = InterceptedService<Channel, Bearer>;
@@ -79,7 +78,7 @@ impl Remote {
         };
         let channel = channel.map_err(|error| {
             let cause = root_cause(&error).unwrap_or_else(|| error.to_string());
-            anyhow!("cannot connect to {}: {}", self.url(), with_advice(&cause))
+            anyhow!("cannot connect to {}: {}", self.url(), self.with_advice(&cause))
         })?;
         Ok(InterceptedService::new(channel, self.bearer.clone()))
     }
@@ -87,7 +86,11 @@ impl Remote {
     /// One line for a call that failed.
     pub fn explain(&self, status: &Status) -> anyhow::Error {
         let cause = root_cause(status).unwrap_or_else(|| status.message().to_owned());
-        anyhow!("the call to {} failed: {}", self.url(), with_advice(&cause))
+        anyhow!("the call to {} failed: {}", self.url(), self.with_advice(&cause))
+    }
+
+    fn with_advice(&self, cause: &str) -> String {
+        advice::with_advice(cause, self.endpoint.uri().scheme_str() == Some("https"))
     }
 }
 
