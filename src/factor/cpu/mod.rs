@@ -15,6 +15,7 @@ use self::tuning::Tuning;
 #[cfg(test)]
 pub use self::vectors::Model;
 pub use self::vectors::{IS_DEBUG, IfmaVectors, LIMB_BITS, LIMB_MAX, Vectors};
+pub(super) use self::vectors::{inline_in_release, outline};
 #[cfg(target_arch = "x86_64")]
 pub use self::x86::{Avx2, Avx512, Ifma};
 

@@ -4,15 +4,16 @@ use super::divider::Division;
 use super::divider::portable::Portable;
 use super::ring::one_double::{MAX_REDUCED_ONCE, MAX_REDUCED_TWICE};
 use super::ring::scalar::Interleaved;
-use super::ring::{Algorithm, MAX_LANES, Words};
+use super::ring::{Algorithm, Words};
 use super::tuning::LONE_CURVES;
 use crate::factor::cpu::{Instructions, Kernel, tuning};
 #[cfg(target_arch = "x86_64")]
 use {
+    super::divider::Divider,
     super::ring::{
         one_double::OneDouble, one_limb::OneLimb, two_doubles::TwoDoubles, two_limbs::TwoLimbs,
     },
-    crate::factor::cpu::{Ifma, LIMB_MAX, Vectors},
+    crate::factor::cpu::{Ifma, LIMB_MAX, Vectors, outline},
 };
 
 const SCALAR_LANES: usize = tuning::SCALAR.interleaved[0];
@@ -36,6 +37,8 @@ pub struct Arithmetic {
     /// The largest narrow modulus, and the largest middle one.
     max_moduli: [u64; 2],
     vector_lanes: usize,
+    /// For each width, the lanes of the ring that does the most work in a given time.
+    pub max_lanes: [usize; 3],
 }
 
 impl Arithmetic {
@@ -46,7 +49,9 @@ impl Arithmetic {
             // Scalar code has one ring, but a primality test is as slow as its longest modulus.
             _ => [MAX_REDUCED_ONCE, MAX_REDUCED_TWICE],
         };
-        Self { kernel, max_moduli, vector_lanes: kernel.instructions().lanes() }
+        let vector_lanes = kernel.instructions().lanes();
+        let max_lanes = kernel.tuning().interleaved.map(|vectors| vectors * vector_lanes);
+        Self { kernel, max_moduli, vector_lanes, max_lanes }
     }
 
     /// Runs `division` with this kernel's trial division.
@@ -67,20 +72,12 @@ impl Arithmetic {
         Width::ALL[usize::from(n > self.max_moduli[0]) + usize::from(n > self.max_moduli[1])]
     }
 
-    /// The lanes of the ring that does the most work in a given time.
-    pub fn max_lanes(&self, width: Width) -> usize {
-        self.lanes_for(MAX_LANES, width)
-    }
-
     /// The lanes of the ring for `count` moduli. A few get a short one, which finishes sooner.
     pub fn lanes_for(&self, count: usize, width: Width) -> usize {
-        let tuning = self.kernel.tuning();
         match self.kernel.instructions() {
             #[cfg(target_arch = "x86_64")]
             Instructions::Ifma(_) if count <= self.vector_lanes => self.vector_lanes,
-            _ if count > tuning.max_scalar_words => {
-                tuning.interleaved[width as usize] * self.vector_lanes
-            }
+            _ if count > self.kernel.tuning().max_scalar_words => self.max_lanes[width as usize],
             _ if count > LONE_CURVES => SCALAR_LANES,
             _ => LONE_CURVES,
         }
@@ -100,10 +97,7 @@ impl Arithmetic {
         #[cfg(target_arch = "x86_64")]
         macro_rules! run_in {
             ($cpu:ident, $ring:ty) => {
-                $cpu.enable(
-                    #[inline(always)]
-                    || algorithm.run(&<$ring>::new($cpu, moduli)),
-                )
+                outline!($cpu, algorithm.run(&<$ring>::new($cpu, moduli)))
             };
         }
         #[cfg(target_arch = "x86_64")]
@@ -142,9 +136,6 @@ fn run_in_scalars<const N: usize, A: Algorithm>(moduli: &Words, algorithm: A) ->
 }
 
 #[cfg(target_arch = "x86_64")]
-fn divide_with<D: Division>(cpu: impl Vectors + super::divider::Divider, division: D) -> D::Output {
-    cpu.enable(
-        #[inline(always)]
-        || division.run(cpu),
-    )
+fn divide_with<D: Division>(cpu: impl Vectors + Divider, division: D) -> D::Output {
+    outline!(cpu, division.run(cpu))
 }

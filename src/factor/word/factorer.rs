@@ -4,13 +4,15 @@ use super::dispatch::Arithmetic;
 use super::factors::WordFactors;
 use super::queues::{Group, Queues};
 use super::refinement::{Depth, Refinement};
-use super::trial::{self, Screen};
+use super::screen::{Filter, Scratch, Screen};
+use super::tuning::{MAX_SCREEN_BLOCKS, SCREEN_BLOCKS};
 use crate::factor::Kernel;
 
 /// Factors words. It holds working memory, so keep one for each thread.
 pub struct WordFactorer {
     arithmetic: Arithmetic,
-    scratch: Box<trial::Scratch>,
+    deep_screen_blocks: usize,
+    scratch: Box<Scratch>,
     queues: Queues,
     group: Group,
 }
@@ -20,6 +22,10 @@ impl WordFactorer {
     pub fn new(kernel: Kernel) -> Self {
         Self {
             arithmetic: Arithmetic::new(kernel),
+            deep_screen_blocks: kernel
+                .tuning()
+                .deep_screen_blocks
+                .clamp(SCREEN_BLOCKS, MAX_SCREEN_BLOCKS),
             scratch: Box::default(),
             queues: Queues::default(),
             group: Group::default(),
@@ -30,15 +36,15 @@ impl WordFactorer {
     pub fn screen(&mut self, targets: &[u64], out: &mut Vec<WordFactors>) {
         self.arithmetic.divide(Screen {
             targets,
-            deep: false,
+            long_blocks: SCREEN_BLOCKS,
             filter: None,
             scratch: &mut self.scratch,
             out,
         });
     }
 
-    /// Like [`Self::screen`], but leaves out each target that has `limit` or more distinct small
-    /// primes. The indices of the others are appended to `kept`.
+    /// Like [`Self::screen`], but leaves out each target that would get `limit` or more parts,
+    /// and so has at least that many distinct primes. The indices of the others are appended to `kept`.
     pub fn screen_with_fewer_primes(
         &mut self,
         targets: &[u64],
@@ -46,10 +52,10 @@ impl WordFactorer {
         kept: &mut Vec<usize>,
         out: &mut Vec<WordFactors>,
     ) {
-        let filter = Some(trial::Filter { limit, kept });
+        let filter = Some(Filter { limit, kept });
         self.arithmetic.divide(Screen {
             targets,
-            deep: false,
+            long_blocks: SCREEN_BLOCKS,
             filter,
             scratch: &mut self.scratch,
             out,
@@ -80,8 +86,7 @@ impl WordFactorer {
         // A call that was stopped, or that panicked, may have left tasks behind.
         self.queues.clear();
         let Self { arithmetic, queues, group, .. } = self;
-        Refinement { arithmetic: *arithmetic, queues, work, depth, settled, unpolled: 0 }
-            .run(group, stop);
+        Refinement { arithmetic, queues, work, depth, settled, unpolled: 0 }.run(group, stop);
     }
 
     /// Appends the complete factorization of each nonzero target.
@@ -89,7 +94,7 @@ impl WordFactorer {
         let start = out.len();
         self.arithmetic.divide(Screen {
             targets,
-            deep: true,
+            long_blocks: self.deep_screen_blocks,
             filter: None,
             scratch: &mut self.scratch,
             out,

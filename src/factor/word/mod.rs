@@ -21,10 +21,11 @@ mod queues;
 mod refinement;
 mod rho;
 mod ring;
+mod screen;
+mod short_test;
 mod stages;
 #[cfg(test)]
 mod tests;
-mod three_bases;
 mod trial;
 mod tuning;
 

@@ -12,9 +12,10 @@ use super::divider::Divider;
 use super::divider::portable::Portable;
 use super::power::as_power;
 use super::primes::{BLOCKS_64, LEAST_ROUGH};
+use super::pseudoprimes::is_proven_by_base_two;
 use super::ring::scalar::Interleaved;
 use super::ring::{Algorithm, LaneMask, MAX_LANES, Ring, Words};
-use super::three_bases;
+use super::short_test;
 use super::tuning::SCREEN_BLOCKS;
 
 /// Whether `n` is prime. The answer is proven.
@@ -33,12 +34,15 @@ pub fn is_prime_u64(n: u64) -> bool {
 
 /// Tests one rough number that is not a square, with the least latency.
 pub fn is_lone_prime(n: u64) -> bool {
-    if let Ok(short) = u32::try_from(n) {
-        return three_bases::is_prime(short);
-    }
-    let moduli = [n; MAX_LANES];
-    let ring = Interleaved::<1>::new(&moduli);
-    BaseTwoTest.run(&ring) != 0 && LucasTest.run(&ring) != 0
+    let passes = match u32::try_from(n) {
+        Ok(short) => short_test::passes_base_two(short),
+        Err(_) => passes_alone(n, BaseTwoTest),
+    };
+    passes && (is_proven_by_base_two(n) || passes_alone(n, LucasTest))
+}
+
+fn passes_alone(n: u64, test: impl Algorithm<Output = LaneMask>) -> bool {
+    test.run(&Interleaved::<1>::new(&[n; MAX_LANES])) != 0
 }
 
 /// With n - 1 = d * 2^s and d odd, passes if 2^d = 1, or 2^(d * 2^r) = -1 for some r < s.

@@ -7,7 +7,7 @@
 use std::sync::LazyLock;
 
 use super::arith::inverse;
-use super::tuning::{DEEP_SCREEN_BLOCKS, SCREEN_BLOCKS};
+use super::tuning::{MAX_SCREEN_BLOCKS, SCREEN_BLOCKS};
 use crate::factor::SCREENED_BELOW;
 
 /// The primes in a block: one for each bit of a mask.
@@ -26,12 +26,12 @@ pub struct Block<W> {
 }
 
 /// The primes that screening tries.
-pub static BLOCKS_64: [Block<u64>; DEEP_SCREEN_BLOCKS] = {
+pub static BLOCKS_64: [Block<u64>; MAX_SCREEN_BLOCKS] = {
     const EMPTY: Block<u64> =
         Block { inverses: [0; BLOCK_LEN], max_quotients: [0; BLOCK_LEN], primes: [0; BLOCK_LEN] };
-    let mut blocks = [EMPTY; DEEP_SCREEN_BLOCKS];
+    let mut blocks = [EMPTY; MAX_SCREEN_BLOCKS];
     let (mut index, mut prime) = (0, 3);
-    while index < DEEP_SCREEN_BLOCKS * BLOCK_LEN {
+    while index < MAX_SCREEN_BLOCKS * BLOCK_LEN {
         let (block, slot) = (&mut blocks[index / BLOCK_LEN], index % BLOCK_LEN);
         block.inverses[slot] = inverse(prime);
         block.max_quotients[slot] = u64::MAX / prime;
@@ -73,7 +73,7 @@ pub static BLOCKS_32: LazyLock<Vec<SmallBlock>> = LazyLock::new(|| {
 });
 
 /// The least odd prime that is not in the first `blocks` blocks.
-pub const fn least_prime_after(blocks: usize) -> u64 {
+const fn least_prime_after(blocks: usize) -> u64 {
     let (mut index, mut prime) = (0, 3);
     while index < blocks * BLOCK_LEN {
         (index, prime) = (index + 1, next_odd_prime(prime));

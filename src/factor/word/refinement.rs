@@ -17,7 +17,7 @@ use super::ring::MAX_LANES;
 use super::trial::LeastPrime;
 use super::tuning::{
     CHEAPEST_CURVES, FIRST_ROUNDS, LEVELS, Method, PRODUCTS_PER_POLL, ROUNDS_FOR_SMALL_PRIMES,
-    level_for,
+    level_for, level_for_copies,
 };
 
 /// What small pieces of work cost, roughly, in products.
@@ -38,7 +38,7 @@ pub enum Depth {
 /// An entry has at most one task at a time, so the part that a task names cannot change while it
 /// waits.
 pub struct Refinement<'a, F> {
-    pub arithmetic: Arithmetic,
+    pub arithmetic: &'a Arithmetic,
     pub queues: &'a mut Queues,
     pub work: &'a mut [WordFactors],
     pub depth: Depth,
@@ -59,7 +59,7 @@ impl<F: FnMut(usize, &WordFactors) -> bool> Refinement<'_, F> {
                 return;
             }
         }
-        let lanes = Width::ALL.map(|width| self.arithmetic.max_lanes(width));
+        let lanes = self.arithmetic.max_lanes;
         while !self.is_stopped(stop)
             && let Some((stage, width)) = self.queues.take(lanes, group)
         {
@@ -157,6 +157,7 @@ impl<F: FnMut(usize, &WordFactors) -> bool> Refinement<'_, F> {
     fn run_round(&mut self, level: usize, width: Width, group: &mut Group) {
         let count = group.tasks.len();
         let lanes = self.arithmetic.lanes_for(count, width);
+        let level = level_for_copies(level, lanes / count);
         // `step_by` would divide, which shows in a profile.
         let lanes_of = |first: usize| {
             successors(Some(first), move |lane| Some(lane + count).filter(|&next| next < lanes))
@@ -166,7 +167,7 @@ impl<F: FnMut(usize, &WordFactors) -> bool> Refinement<'_, F> {
             let entry = &mut self.work[task.entry];
             for (copy, lane) in lanes_of(first_lane).enumerate() {
                 seeds[lane] = match method {
-                    Method::PlusOne => u64::from(entry.rounds) + copy as u64,
+                    Method::PlusOne { pass } => pass + copy as u64,
                     Method::Ecm => entry.curves.into(),
                 };
                 entry.curves = entry.curves.saturating_add((method == Method::Ecm).into());
@@ -175,7 +176,7 @@ impl<F: FnMut(usize, &WordFactors) -> bool> Refinement<'_, F> {
         }
         let (plan, moduli) = (Plan::of_level(level), group.spread(lanes));
         let divisors = match method {
-            Method::PlusOne => {
+            Method::PlusOne { .. } => {
                 self.arithmetic.run(lanes, width, moduli, PlusOne { plan, passes: &seeds })
             }
             Method::Ecm => {

@@ -6,8 +6,8 @@ use std::ops::Range;
 /// Screening divides by this many blocks of odd primes.
 pub const SCREEN_BLOCKS: usize = 3;
 
-/// A target above 2^32 that is to be factored completely is divided by this many.
-pub const DEEP_SCREEN_BLOCKS: usize = 6;
+/// No kernel's deep screening divides by more.
+pub const MAX_SCREEN_BLOCKS: usize = 12;
 
 /// Targets are screened this many at a time, which keeps their entries in the L1 cache.
 pub const SCREEN_CHUNK: usize = 128;
@@ -20,7 +20,10 @@ pub const LONE_CURVES: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
-    PlusOne,
+    /// `pass` picks the starting value.
+    PlusOne {
+        pass: u64,
+    },
     Ecm,
 }
 
@@ -36,10 +39,10 @@ pub struct Level {
 }
 
 pub const LEVELS: [Level; 10] = [
-    Level { method: Method::PlusOne, b1: 30, b2: 450, stride: 60 },
-    Level { method: Method::PlusOne, b1: 100, b2: 1500, stride: 90 },
-    Level { method: Method::PlusOne, b1: 250, b2: 5000, stride: 210 },
-    Level { method: Method::PlusOne, b1: 600, b2: 12000, stride: 210 },
+    Level { method: Method::PlusOne { pass: 0 }, b1: 30, b2: 450, stride: 60 },
+    Level { method: Method::PlusOne { pass: 0 }, b1: 100, b2: 1500, stride: 90 },
+    Level { method: Method::PlusOne { pass: 1 }, b1: 250, b2: 5000, stride: 210 },
+    Level { method: Method::PlusOne { pass: 1 }, b1: 600, b2: 12000, stride: 210 },
     Level { method: Method::Ecm, b1: 13, b2: 520, stride: 60 },
     Level { method: Method::Ecm, b1: 27, b2: 1080, stride: 90 },
     Level { method: Method::Ecm, b1: 47, b2: 2100, stride: 120 },
@@ -54,11 +57,11 @@ pub const CHEAPEST_CURVES: Range<usize> = 4..6;
 /// For composites of up to so many bits, the level of each round. The last repeats. Cheap rounds
 /// come first, since most numbers have a small prime.
 const SCHEDULES: [(u32, [u8; 5]); 6] = [
-    (36, [0, 0, 4, 4, 4]),
-    (44, [0, 1, 5, 5, 5]),
+    (36, [0, 4, 4, 4, 4]),
+    (44, [1, 5, 5, 5, 5]),
     (50, [1, 2, 6, 6, 6]),
     (56, [1, 2, 7, 7, 7]),
-    (60, [1, 3, 7, 8, 8]),
+    (60, [1, 2, 7, 8, 8]),
     (64, [1, 3, 7, 8, 9]),
 ];
 
@@ -66,6 +69,19 @@ const SCHEDULES: [(u32, [u8; 5]); 6] = [
 pub fn level_for(n: u64, rounds: u8) -> usize {
     let (_, levels) = SCHEDULES[SCHEDULES.iter().filter(|&&(bits, _)| bits <= n.ilog2()).count()];
     levels[usize::from(rounds).min(levels.len() - 1)].into()
+}
+
+/// The level to run in place of `level`, when there are lanes for so many copies of each number.
+///
+/// Each copy can try another curve, but there are only two passes of p + 1. A pass in so few lanes
+/// also waits for each of its products in turn.
+pub fn level_for_copies(level: usize, copies: usize) -> usize {
+    let replacements: &[usize] = match copies {
+        ..=1 => &[],
+        2 => &[0, 0, 6, 2],
+        _ => &[4, 5, 6, 6],
+    };
+    replacements.get(level).copied().unwrap_or(level)
 }
 
 /// A composite whose primes the cheapest curves still find all at once after this many rounds goes

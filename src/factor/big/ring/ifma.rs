@@ -11,7 +11,7 @@ use dashu_int::ops::BitTest;
 
 use super::{Ring, Task, from_vectors, inline_if, to_limbs, to_vectors};
 use crate::factor::Number;
-use crate::factor::cpu::{self, IfmaVectors, LIMB_MAX};
+use crate::factor::cpu::{self, IfmaVectors, LIMB_MAX, outline};
 use crate::factor::word::inverse;
 
 pub const MAX_BITS: usize = MAX_LIMBS * LIMB_BITS - SPARE_BITS;
@@ -43,10 +43,7 @@ pub fn run<C: IfmaVectors, T: Task>(cpu: C, n: &Number, task: T) -> T::Output {
 
 fn run_sized<C: IfmaVectors, const N: usize, T: Task>(cpu: C, n: &Number, task: T) -> T::Output {
     let ring = LongLimbs::<C, N>::new(cpu, n);
-    cpu.enable(
-        #[inline(always)]
-        || task.run(&ring),
-    )
+    outline!(cpu, task.run(&ring))
 }
 
 struct LongLimbs<C: IfmaVectors, const N: usize> {
@@ -186,41 +183,21 @@ impl<C: IfmaVectors, const N: usize> Ring for LongLimbs<C, N> {
 
     #[inline(always)]
     fn add(&self, a: &[C::Vector; N], b: &[C::Vector; N]) -> [C::Vector; N] {
-        inline_if(
-            self.cpu,
-            N <= INLINED_LIMBS,
-            #[inline(always)]
-            || self.sum(a, b),
-        )
+        inline_if!(N <= INLINED_LIMBS, self.cpu, self.sum(a, b))
     }
 
     #[inline(always)]
     fn sub(&self, a: &[C::Vector; N], b: &[C::Vector; N]) -> [C::Vector; N] {
-        inline_if(
-            self.cpu,
-            N <= INLINED_LIMBS,
-            #[inline(always)]
-            || self.difference(a, b),
-        )
+        inline_if!(N <= INLINED_LIMBS, self.cpu, self.difference(a, b))
     }
 
     #[inline(always)]
     fn mul(&self, a: &[C::Vector; N], b: &[C::Vector; N]) -> [C::Vector; N] {
-        inline_if(
-            self.cpu,
-            N <= INLINED_LIMBS,
-            #[inline(always)]
-            || self.product(a, b),
-        )
+        inline_if!(N <= INLINED_LIMBS, self.cpu, self.product(a, b))
     }
 
     #[inline(always)]
     fn square(&self, a: &[C::Vector; N]) -> [C::Vector; N] {
-        inline_if(
-            self.cpu,
-            N <= INLINED_LIMBS,
-            #[inline(always)]
-            || self.squared(a),
-        )
+        inline_if!(N <= INLINED_LIMBS, self.cpu, self.squared(a))
     }
 }

@@ -18,7 +18,7 @@ use dashu_int::monty::MontgomeryRepr;
 use dashu_int::ops::BitTest;
 pub use limbs::Limbs;
 
-use crate::factor::cpu::{IS_DEBUG, Instructions, Vectors};
+use crate::factor::cpu::{Instructions, Vectors};
 use crate::factor::{Kernel, Number};
 
 /// The integers modulo an odd n, in each of some lanes.
@@ -98,10 +98,20 @@ fn run_in_one_lane<T: Task>(n: &Number, task: T) -> T::Output {
 }
 
 /// Inlining keeps a few limbs in registers. With more, it would only slow the build.
-#[inline(always)]
-fn inline_if<T>(cpu: impl Vectors, is_small: bool, operation: impl FnOnce() -> T) -> T {
-    if is_small && !IS_DEBUG { cpu.enable(operation) } else { cpu.call(operation) }
+macro_rules! inline_if {
+    ($is_small:expr, $cpu:expr, $operation:expr) => {
+        if $is_small && !$crate::factor::cpu::IS_DEBUG {
+            // Unlike `outline`, this leaves the choice to the compiler.
+            $cpu.enable(
+                #[inline(always)]
+                || $operation,
+            )
+        } else {
+            $crate::factor::cpu::outline!($cpu, $operation)
+        }
+    };
 }
+use inline_if;
 
 /// The most lanes that a vector has.
 const MAX_LANES: usize = 8;

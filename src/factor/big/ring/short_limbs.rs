@@ -12,7 +12,7 @@ use dashu_int::ops::BitTest;
 
 use super::{Ring, Task, from_vectors, inline_if, to_limbs, to_vectors};
 use crate::factor::Number;
-use crate::factor::cpu::Vectors;
+use crate::factor::cpu::{Vectors, outline};
 use crate::factor::word::inverse;
 
 pub const MAX_BITS: usize = capacity(MAX_LIMBS);
@@ -49,10 +49,7 @@ pub fn run<C: Vectors, T: Task>(cpu: C, n: &Number, task: T) -> T::Output {
 
 fn run_sized<C: Vectors, const N: usize, T: Task>(cpu: C, n: &Number, task: T) -> T::Output {
     let ring = ShortLimbs::<C, N>::new(cpu, n);
-    cpu.enable(
-        #[inline(always)]
-        || task.run(&ring),
-    )
+    outline!(cpu, task.run(&ring))
 }
 
 /// `for $i in 0..$count`, written out up to [`INLINED_LIMBS`]. The compiler would keep the loop,
@@ -204,41 +201,21 @@ impl<C: Vectors, const N: usize> Ring for ShortLimbs<C, N> {
 
     #[inline(always)]
     fn add(&self, a: &[C::Vector; N], b: &[C::Vector; N]) -> [C::Vector; N] {
-        inline_if(
-            self.cpu,
-            true,
-            #[inline(always)]
-            || self.sum(a, b),
-        )
+        inline_if!(true, self.cpu, self.sum(a, b))
     }
 
     #[inline(always)]
     fn sub(&self, a: &[C::Vector; N], b: &[C::Vector; N]) -> [C::Vector; N] {
-        inline_if(
-            self.cpu,
-            true,
-            #[inline(always)]
-            || self.difference(a, b),
-        )
+        inline_if!(true, self.cpu, self.difference(a, b))
     }
 
     #[inline(always)]
     fn mul(&self, a: &[C::Vector; N], b: &[C::Vector; N]) -> [C::Vector; N] {
-        inline_if(
-            self.cpu,
-            N <= INLINED_LIMBS,
-            #[inline(always)]
-            || self.product(a, b),
-        )
+        inline_if!(N <= INLINED_LIMBS, self.cpu, self.product(a, b))
     }
 
     #[inline(always)]
     fn square(&self, a: &[C::Vector; N]) -> [C::Vector; N] {
-        inline_if(
-            self.cpu,
-            N <= INLINED_LIMBS,
-            #[inline(always)]
-            || self.squared(a),
-        )
+        inline_if!(N <= INLINED_LIMBS, self.cpu, self.squared(a))
     }
 }

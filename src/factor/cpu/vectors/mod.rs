@@ -25,6 +25,31 @@ pub const LIMB_MAX: u64 = (1 << LIMB_BITS) - 1;
 /// Whether compile time and the size of stack frames matter more than speed.
 pub const IS_DEBUG: bool = cfg!(any(debug_assertions, unoptimized));
 
+/// Evaluates an expression in a function of its own, which has the instructions of `$cpu`.
+macro_rules! outline {
+    ($cpu:expr, $expression:expr) => {
+        $crate::factor::cpu::Vectors::call(
+            $cpu,
+            #[inline(always)]
+            || $expression,
+        )
+    };
+}
+pub(in crate::factor) use outline;
+
+/// Evaluates one large operation of a ring. Inlining all of them would make a debug build slow to
+/// compile, and its stack frames megabytes long.
+macro_rules! inline_in_release {
+    ($cpu:expr, $expression:expr) => {
+        if $crate::factor::cpu::IS_DEBUG {
+            $crate::factor::cpu::outline!($cpu, $expression)
+        } else {
+            $expression
+        }
+    };
+}
+pub(in crate::factor) use inline_in_release;
+
 /// Operations on vectors of 64-bit lanes, each of which holds a word or a double.
 ///
 /// Words wrap around. Doubles are rounded once, to the nearest.
@@ -39,13 +64,6 @@ pub trait Vectors: Copy {
     #[inline(never)]
     fn call<T>(self, work: impl FnOnce() -> T) -> T {
         self.enable(work)
-    }
-
-    /// Runs one large operation of a ring. Inlining all of them would make a debug build slow to
-    /// compile, and its stack frames megabytes long, so there it is a call.
-    #[inline(always)]
-    fn inline_in_release<T>(self, operation: impl FnOnce() -> T) -> T {
-        if IS_DEBUG { self.call(operation) } else { operation() }
     }
 
     /// Reads the first [`Self::LANES`] words.

@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 use super::Divider;
 use crate::factor::cpu::Avx2;
 use crate::factor::word::primes::{BLOCK_LEN, BLOCKS_32, SmallBlock};
-use crate::factor::word::tuning::DEEP_SCREEN_BLOCKS;
+use crate::factor::word::tuning::MAX_SCREEN_BLOCKS;
 
 const VECTORS: usize = BLOCK_LEN / 8;
 const SIGN: u32 = 1 << 31;
@@ -43,7 +43,7 @@ struct Fold {
     offsets: [u32; BLOCK_LEN],
 }
 
-static FOLDS: LazyLock<[Fold; DEEP_SCREEN_BLOCKS]> = LazyLock::new(|| {
+static FOLDS: LazyLock<[Fold; MAX_SCREEN_BLOCKS]> = LazyLock::new(|| {
     array::from_fn(|block| {
         let weights = BLOCKS_32[block].whole.primes.map(|prime| {
             assert!(prime < 1 << 14);

@@ -21,7 +21,7 @@
 use super::doubles::Doubles;
 use super::integers::Integers;
 use super::{LaneMask, Ring, Words};
-use crate::factor::cpu::Vectors;
+use crate::factor::cpu::{Vectors, inline_in_release, outline};
 
 pub const MAX_REDUCED_ONCE: u64 = (1 << 49) - 1;
 pub const MAX_REDUCED_TWICE: u64 = (1 << 52) - 5;
@@ -75,10 +75,7 @@ impl<C: Vectors, const N: usize, const REDUCES_TWICE: bool> Ring
 
     #[inline(always)]
     fn residue(&self, values: &Words) -> Self::Residue {
-        self.cpu.inline_in_release(
-            #[inline(always)]
-            || self.reduce(Doubles::new(Integers::load(self.cpu, values))),
-        )
+        inline_in_release!(self.cpu, self.reduce(Doubles::new(Integers::load(self.cpu, values))))
     }
 
     #[inline(always)]
@@ -93,27 +90,21 @@ impl<C: Vectors, const N: usize, const REDUCES_TWICE: bool> Ring
 
     #[inline(always)]
     fn mul(&self, a: Self::Residue, b: Self::Residue) -> Self::Residue {
-        self.cpu.inline_in_release(
-            #[inline(always)]
-            || {
-                let product = self.partly_reduced_product(a, b);
-                if REDUCES_TWICE { self.reduce(product) } else { product }
-            },
-        )
+        inline_in_release!(self.cpu, {
+            let product = self.partly_reduced_product(a, b);
+            if REDUCES_TWICE { self.reduce(product) } else { product }
+        })
     }
 
     #[inline(always)]
     fn mul_sub(&self, a: Self::Residue, b: Self::Residue, c: Self::Residue) -> Self::Residue {
-        self.cpu.inline_in_release(
-            #[inline(always)]
-            || {
-                if REDUCES_TWICE {
-                    return self.reduce(self.partly_reduced_product(a, b) - c);
-                }
-                let rounded = a * b;
-                self.reduce_by(rounded, rounded - c) - (rounded.sub_product(a, b) + c)
-            },
-        )
+        inline_in_release!(self.cpu, {
+            if REDUCES_TWICE {
+                return self.reduce(self.partly_reduced_product(a, b) - c);
+            }
+            let rounded = a * b;
+            self.reduce_by(rounded, rounded - c) - (rounded.sub_product(a, b) + c)
+        })
     }
 
     #[inline(always)]
@@ -123,18 +114,12 @@ impl<C: Vectors, const N: usize, const REDUCES_TWICE: bool> Ring
 
     #[inline(always)]
     fn zeros(&self, a: Self::Residue) -> LaneMask {
-        self.cpu.inline_in_release(
-            #[inline(always)]
-            || self.reduce(a).is_zero().signs(),
-        )
+        inline_in_release!(self.cpu, self.reduce(a).is_zero().signs())
     }
 
     #[inline(always)]
     fn gcds(&self, a: Self::Residue) -> Words {
-        self.cpu.enable(
-            #[inline(always)]
-            || self.n.gcds(a),
-        )
+        outline!(self.cpu, self.n.gcds(a))
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@
 
 use super::integers::Integers;
 use super::{LaneMask, Ring, Words};
-use crate::factor::cpu::{IfmaVectors, LIMB_MAX};
+use crate::factor::cpu::{IfmaVectors, LIMB_MAX, inline_in_release, outline};
 
 pub struct OneLimb<'a, C: IfmaVectors, const N: usize> {
     cpu: C,
@@ -35,14 +35,11 @@ impl<C: IfmaVectors, const N: usize> Ring for OneLimb<'_, C, N> {
     /// gives the true quotient. The remainder is then the low limb of `-quotient * n`.
     #[inline(always)]
     fn residue(&self, values: &Words) -> Self::Residue {
-        self.cpu.inline_in_release(
-            #[inline(always)]
-            || {
-                let quotient =
-                    Integers::load(self.cpu, values).scaled_quotient((LIMB_MAX + 1) as f64, self.n);
-                (self.n.splat(0) - quotient.mul_low(self.n)) & self.n.splat(LIMB_MAX)
-            },
-        )
+        inline_in_release!(self.cpu, {
+            let quotient =
+                Integers::load(self.cpu, values).scaled_quotient((LIMB_MAX + 1) as f64, self.n);
+            (self.n.splat(0) - quotient.mul_low(self.n)) & self.n.splat(LIMB_MAX)
+        })
     }
 
     /// Of two candidates that differ by n, the wrong one is larger or has wrapped around.
@@ -58,13 +55,10 @@ impl<C: IfmaVectors, const N: usize> Ring for OneLimb<'_, C, N> {
 
     #[inline(always)]
     fn mul(&self, a: Self::Residue, b: Self::Residue) -> Self::Residue {
-        self.cpu.inline_in_release(
-            #[inline(always)]
-            || {
-                let multiplier = a.mul_low(b).mul_low(self.inverse);
-                self.sub(a.mul_high(b), multiplier.mul_high(self.n))
-            },
-        )
+        inline_in_release!(self.cpu, {
+            let multiplier = a.mul_low(b).mul_low(self.inverse);
+            self.sub(a.mul_high(b), multiplier.mul_high(self.n))
+        })
     }
 
     #[inline(always)]
@@ -84,10 +78,7 @@ impl<C: IfmaVectors, const N: usize> Ring for OneLimb<'_, C, N> {
 
     #[inline(always)]
     fn gcds(&self, a: Self::Residue) -> Words {
-        self.cpu.enable(
-            #[inline(always)]
-            || a.gcd(self.n).to_words(),
-        )
+        outline!(self.cpu, a.gcd(self.n).to_words())
     }
 
     #[inline(always)]

@@ -43,6 +43,14 @@ impl Modulus {
         let (_, multiple_high) = low.wrapping_mul(self.inverse).carrying_mul(self.n, 0);
         self.sub(high, multiple_high)
     }
+
+    /// `c` is taken away while the multiple is still being computed, so it adds no latency.
+    #[inline(always)]
+    fn mul_sub(self, a: u64, b: u64, c: u64) -> u64 {
+        let (low, high) = a.carrying_mul(b, 0);
+        let (_, multiple_high) = low.wrapping_mul(self.inverse).carrying_mul(self.n, 0);
+        self.sub(self.sub(high, c), multiple_high)
+    }
 }
 
 /// `N` moduli, whose independent products overlap in the CPU's pipeline.
@@ -89,7 +97,7 @@ impl<const N: usize> Ring for Interleaved<'_, N> {
 
     #[inline(always)]
     fn mul_sub(&self, a: [u64; N], b: [u64; N], c: [u64; N]) -> [u64; N] {
-        self.sub(self.mul(a, b), c)
+        array::from_fn(|lane| self.moduli[lane].mul_sub(a[lane], b[lane], c[lane]))
     }
 
     #[inline(always)]

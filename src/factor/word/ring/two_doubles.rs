@@ -12,7 +12,7 @@ use std::ops::{Add, Sub};
 use super::doubles::{Doubles, rounder};
 use super::integers::Integers;
 use super::{LaneMask, Ring, Words};
-use crate::factor::cpu::Vectors;
+use crate::factor::cpu::{Vectors, inline_in_release, outline};
 use crate::factor::word::arith::{gcd, set_bits};
 
 const LOW_BITS: u32 = 19;
@@ -215,10 +215,7 @@ impl<C: Vectors, const N: usize> Ring for TwoDoubles<'_, C, N> {
 
     #[inline(always)]
     fn residue(&self, values: &Words) -> Self::Residue {
-        self.cpu.inline_in_release(
-            #[inline(always)]
-            || Pair::split(self.cpu, values, LOW_BITS),
-        )
+        inline_in_release!(self.cpu, Pair::split(self.cpu, values, LOW_BITS))
     }
 
     #[inline(always)]
@@ -233,26 +230,17 @@ impl<C: Vectors, const N: usize> Ring for TwoDoubles<'_, C, N> {
 
     #[inline(always)]
     fn mul(&self, a: Self::Residue, b: Self::Residue) -> Self::Residue {
-        self.cpu.inline_in_release(
-            #[inline(always)]
-            || self.product(a, Some(b), None),
-        )
+        inline_in_release!(self.cpu, self.product(a, Some(b), None))
     }
 
     #[inline(always)]
     fn square(&self, a: Self::Residue) -> Self::Residue {
-        self.cpu.inline_in_release(
-            #[inline(always)]
-            || self.product(a, None, None),
-        )
+        inline_in_release!(self.cpu, self.product(a, None, None))
     }
 
     #[inline(always)]
     fn mul_sub(&self, a: Self::Residue, b: Self::Residue, c: Self::Residue) -> Self::Residue {
-        self.cpu.inline_in_release(
-            #[inline(always)]
-            || self.product(a, Some(b), Some(c)),
-        )
+        inline_in_release!(self.cpu, self.product(a, Some(b), Some(c)))
     }
 
     #[inline(always)]
@@ -263,21 +251,15 @@ impl<C: Vectors, const N: usize> Ring for TwoDoubles<'_, C, N> {
     /// The quotient by n is below 2^29, so the remainder is exact.
     #[inline(always)]
     fn zeros(&self, a: Self::Residue) -> LaneMask {
-        self.cpu.inline_in_release(
-            #[inline(always)]
-            || {
-                let quotient = a.rounded().rounded_product(self.n_reciprocal, 0);
-                a.sub_multiple(quotient, self.n).rounded().is_zero().signs()
-            },
-        )
+        inline_in_release!(self.cpu, {
+            let quotient = a.rounded().rounded_product(self.n_reciprocal, 0);
+            a.sub_multiple(quotient, self.n).rounded().is_zero().signs()
+        })
     }
 
     #[inline(always)]
     fn gcds(&self, a: Self::Residue) -> Words {
-        self.cpu.enable(
-            #[inline(always)]
-            || self.euclid(a),
-        )
+        outline!(self.cpu, self.euclid(a))
     }
 
     #[inline(always)]

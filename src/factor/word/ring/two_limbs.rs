@@ -12,7 +12,7 @@
 
 use super::integers::Integers;
 use super::{LaneMask, Ring, Words};
-use crate::factor::cpu::{IfmaVectors, LIMB_BITS, LIMB_MAX};
+use crate::factor::cpu::{IfmaVectors, LIMB_BITS, LIMB_MAX, inline_in_release, outline};
 
 /// The value `low + high * R`, which is not negative. `low` is signed, and may hold a few carries.
 #[derive(Clone, Copy)]
@@ -154,44 +154,35 @@ impl<C: IfmaVectors, const N: usize> Ring for TwoLimbs<'_, C, N> {
 
     #[inline(always)]
     fn mul(&self, a: Self::Residue, b: Self::Residue) -> Self::Residue {
-        self.cpu.inline_in_release(
-            #[inline(always)]
-            || {
-                let zero = a.low.splat(0);
-                self.product(a, b, Limbs { low: zero, high: zero })
-            },
-        )
+        inline_in_release!(self.cpu, {
+            let zero = a.low.splat(0);
+            self.product(a, b, Limbs { low: zero, high: zero })
+        })
     }
 
     #[inline(always)]
     fn square(&self, a: Self::Residue) -> Self::Residue {
-        self.cpu.inline_in_release(
-            #[inline(always)]
-            || {
-                let (top, twice_top) = (a.top(), a.top() + a.top());
-                self.reduce(
-                    top.splat(LIMB_MAX).add_low(a.low, a.low),
-                    a.low.mul_high(a.low).add_low(a.low, twice_top),
-                    top.mul_low(top).add_high(a.low, twice_top),
-                )
-            },
-        )
+        inline_in_release!(self.cpu, {
+            let (top, twice_top) = (a.top(), a.top() + a.top());
+            self.reduce(
+                top.splat(LIMB_MAX).add_low(a.low, a.low),
+                a.low.mul_high(a.low).add_low(a.low, twice_top),
+                top.mul_low(top).add_high(a.low, twice_top),
+            )
+        })
     }
 
     #[inline(always)]
     fn mul_sub(&self, a: Self::Residue, b: Self::Residue, c: Self::Residue) -> Self::Residue {
-        self.cpu.inline_in_release(
-            #[inline(always)]
-            || {
-                let negated =
-                    Limbs { low: self.headroom.low - c.low, high: self.headroom.high - c.high };
-                self.product(
-                    a,
-                    b,
-                    Limbs { low: negated.low & c.low.splat(LIMB_MAX), high: negated.top() },
-                )
-            },
-        )
+        inline_in_release!(self.cpu, {
+            let negated =
+                Limbs { low: self.headroom.low - c.low, high: self.headroom.high - c.high };
+            self.product(
+                a,
+                b,
+                Limbs { low: negated.low & c.low.splat(LIMB_MAX), high: negated.top() },
+            )
+        })
     }
 
     #[inline(always)]
@@ -202,18 +193,12 @@ impl<C: IfmaVectors, const N: usize> Ring for TwoLimbs<'_, C, N> {
 
     #[inline(always)]
     fn zeros(&self, a: Self::Residue) -> LaneMask {
-        self.cpu.inline_in_release(
-            #[inline(always)]
-            || self.to_word(a).trailing_mask().signs(),
-        )
+        inline_in_release!(self.cpu, self.to_word(a).trailing_mask().signs())
     }
 
     #[inline(always)]
     fn gcds(&self, a: Self::Residue) -> Words {
-        self.cpu.enable(
-            #[inline(always)]
-            || self.to_word(a).gcd(self.n.word).to_words(),
-        )
+        outline!(self.cpu, self.to_word(a).gcd(self.n.word).to_words())
     }
 
     #[inline(always)]

@@ -58,7 +58,7 @@ fn every_ring_finds_the_same_primes_at_every_level() {
             let moduli: Words = array::from_fn(&mut semiprime);
             let seeds: Words = array::from_fn(|lane| (lane * lane) as u64);
             let outputs = match bounds.method {
-                Method::PlusOne => in_every_ring(&moduli, PlusOne { plan, passes: &seeds }),
+                Method::PlusOne { .. } => in_every_ring(&moduli, PlusOne { plan, passes: &seeds }),
                 Method::Ecm => in_every_ring(&moduli, Curves { plan, curves: &seeds }),
             };
             let (_, most_lanes, expected) =

@@ -1,7 +1,6 @@
 //! Partial factorizations: each step keeps the invariant, and no step is taken in vain.
 
 use super::super::Depth;
-use super::super::primes::LEAST_ROUGH;
 use super::*;
 use crate::factor::SCREENED_BELOW;
 
@@ -87,16 +86,15 @@ fn a_learned_divisor_is_a_product_of_bases_and_merges_carry_it() {
 }
 
 #[test]
-fn only_the_targets_with_fewer_small_primes_are_kept() {
-    let targets = shaped_targets(7, 30);
+fn only_the_targets_with_fewer_parts_are_kept() {
+    let targets = [shaped_targets(7, 30), (1..3000).collect()].concat();
     for mut factorer in factorers() {
         let all = screened(&mut factorer, &targets);
-        let small_primes =
-            |index: usize| all[index].parts().filter(|part| part.base < LEAST_ROUGH).count();
-        for limit in [0, 1, 3, 16] {
+        for limit in [0, 1, 3, 4, 16] {
             let (mut kept, mut entries) = (vec![7], vec![all[7]]);
             factorer.screen_with_fewer_primes(&targets, limit, &mut kept, &mut entries);
-            let expected = (0..targets.len()).filter(|&index| small_primes(index) < limit as usize);
+            let expected =
+                (0..targets.len()).filter(|&index| all[index].parts().len() < limit as usize);
             assert_eq!(kept[1..], expected.collect::<Vec<_>>());
             assert_eq!(entries.len(), kept.len());
             assert!(
