@@ -45,6 +45,13 @@ proof! {
         "avx512ifma" "avx512vpopcntdq"
 }
 
+impl Avx512 {
+    #[inline(always)]
+    pub fn avx2(self) -> Avx2 {
+        Avx2(())
+    }
+}
+
 impl Ifma {
     #[inline(always)]
     pub fn avx512(self) -> Avx512 {
