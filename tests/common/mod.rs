@@ -3,6 +3,7 @@
 // Each test binary uses its own part of this.
 #![allow(dead_code)]
 
+pub mod bare;
 pub mod calls;
 pub mod certificates;
 pub mod numbers;

@@ -1,65 +1,18 @@
-//! Three replicas that share a Redis, behind HAProxy with the configuration in `deploy/`.
+//! What clients of the shipped HAProxy configuration see.
 
-#![cfg(unix)]
-
-mod common;
-mod programs;
-
-use std::process::Command;
+use std::time::Duration;
 
 use futures_util::future::join_all;
 use futures_util::{FutureExt, StreamExt, stream};
-use mulgame::proto::{Outcome, Query, SolverServiceClient, Source};
+use mulgame::proto::{Outcome, Query, Source};
 use rustix::process::Signal;
 use tokio_util::sync::CancellationToken;
+use tonic::Code;
 
-use common::calls::{Client, request, result, solve, with_budget};
-use common::numbers::{prime_pair, semiprime};
-use common::{PATIENCE, Server, eventually};
-use programs::{Daemon, Redis, free_port};
-
-struct Fleet {
-    /// Connected to the balancer.
-    client: Client,
-    replicas: Vec<Server>,
-    _balancer: Daemon,
-    _redis: Redis,
-}
-
-impl Fleet {
-    async fn start() -> Self {
-        let redis = Redis::start(&[]);
-        let mut replicas = Vec::new();
-        let mut haproxy = Command::new("haproxy");
-        for number in 1..=3 {
-            let replica = Server::start(&["--store", &redis.url(), "--drain-delay", "10m"]).await;
-            haproxy.env(format!("REPLICA_{number}"), replica.address.to_string());
-            replicas.push(replica);
-        }
-        let port = free_port();
-        haproxy.env("BALANCER", format!("127.0.0.1:{port}"));
-        haproxy.args(["-db", "-f", concat!(env!("CARGO_MANIFEST_DIR"), "/deploy/haproxy.cfg")]);
-        let balancer = Daemon::start(&mut haproxy, port);
-        let channel = mulgame::endpoint(format!("http://127.0.0.1:{port}")).unwrap().connect_lazy();
-        Self {
-            client: SolverServiceClient::new(channel),
-            replicas,
-            _balancer: balancer,
-            _redis: redis,
-        }
-    }
-
-    /// Makes a few calls, none of which may fail, and tells which replicas answered any.
-    async fn replicas_in_use(&self) -> Vec<bool> {
-        let verdicts =
-            || join_all(self.replicas.iter().map(async |replica| replica.stats().await.verdicts));
-        let before = verdicts().await;
-        for _ in 0..30 {
-            solve(&self.client, Query::exact(12)).await.unwrap();
-        }
-        verdicts().await.into_iter().zip(before).map(|(after, before)| after > before).collect()
-    }
-}
+use crate::common::calls::{Client, open_stream, reason, request, result, solve, with_budget};
+use crate::common::numbers::{prime_pair, semiprime};
+use crate::common::{PATIENCE, eventually};
+use crate::fleet::{Fleet, connect};
 
 /// A target of a shape whose outcome is known.
 fn case(seed: u64) -> (Query, Outcome) {
@@ -103,7 +56,7 @@ async fn stream_with_retries(
 #[tokio::test]
 #[ignore = "needs haproxy and redis-server"]
 async fn a_replica_killed_under_load_loses_no_answer() {
-    let fleet = Fleet::start().await;
+    let fleet = Fleet::start(&[], &[]).await;
     let (queries, expected): (Vec<_>, Vec<_>) = (0..600).map(case).unzip();
     let killed = CancellationToken::new();
 
@@ -130,7 +83,7 @@ async fn a_replica_killed_under_load_loses_no_answer() {
 #[tokio::test]
 #[ignore = "needs haproxy and redis-server"]
 async fn what_one_replica_factored_is_a_store_hit_at_the_others() {
-    let fleet = Fleet::start().await;
+    let fleet = Fleet::start(&[], &[]).await;
     let query = with_budget(60_000, Query::exact(semiprime(140, 1)));
     assert_eq!(solve(&fleet.client, query.clone()).await.unwrap().source(), Source::Computed);
 
@@ -147,9 +100,62 @@ async fn what_one_replica_factored_is_a_store_hit_at_the_others() {
 #[tokio::test]
 #[ignore = "needs haproxy and redis-server"]
 async fn a_draining_replica_is_taken_out_while_it_still_answers() {
-    let fleet = Fleet::start().await;
+    let fleet = Fleet::start(&["--drain-delay", "10m"], &[]).await;
     assert_eq!(fleet.replicas_in_use().await, [true, true, true]);
     fleet.replicas[0].signal(Signal::TERM);
     let is_out = async || (fleet.replicas_in_use().await == [false, true, true]).then_some(());
     eventually("only the other replicas get calls", is_out).await;
+}
+
+#[tokio::test]
+#[ignore = "needs haproxy and redis-server"]
+async fn a_call_that_ends_while_its_client_is_sending_keeps_its_status() {
+    let tokens = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&tokens, "s3cret").unwrap();
+    let guarded = Fleet::start(&["--token-file", tokens.path().to_str().unwrap()], &[]).await;
+    let fleet = Fleet::start(&[], &[]).await;
+    for _ in 0..10 {
+        let endless = stream::iter([request(Query::reach(9))]).chain(stream::pending());
+        let status = guarded.client.clone().solve_stream(endless).await.unwrap_err();
+        assert_eq!(reason(&status), "UNAUTHENTICATED", "{status}");
+        for megabytes in [3, 20] {
+            let too_large = Query::reach("0".repeat(megabytes << 20));
+            let status = solve(&fleet.client, too_large).await.unwrap_err();
+            assert_eq!(reason(&status), "MESSAGE_TOO_LARGE", "{status}");
+        }
+    }
+
+    let streams = join_all((0..12).map(|_| open_stream(&fleet.client))).await;
+    fleet.replicas.iter().for_each(|replica| replica.signal(Signal::TERM));
+    for (_requests, mut responses) in streams {
+        let status = responses.message().await.unwrap_err();
+        assert_eq!((status.code(), reason(&status)), (Code::Unavailable, "SHUTTING_DOWN"));
+    }
+}
+
+/// The same margin as between the defaults, 900 and 1,024.
+#[tokio::test]
+#[ignore = "needs haproxy and redis-server"]
+async fn more_clients_than_the_replicas_have_connections_wait_at_the_balancer() {
+    let fleet = Fleet::start(&["--max-connections", "134"], &[("REPLICA_CALLS", "10")]).await;
+    let may_finish = CancellationToken::new();
+    let clients = join_all((0..450).map(async |_| {
+        let client = connect(fleet.address);
+        let last = may_finish.clone().cancelled_owned().map(|()| request(Query::reach(9)));
+        let mut responses = client.clone().solve_stream(stream::once(last)).await.unwrap();
+        assert!(result(responses.get_mut().message().await.unwrap().unwrap()).is_ok());
+        // Its connection to the balancer stays open.
+        client
+    }));
+    let release = async {
+        for replica in &fleet.replicas {
+            replica.wait_for_metric("grpc_server_started_total", &["SolveStream"], 10).await;
+        }
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        may_finish.cancel();
+    };
+    let _clients = tokio::join!(clients, release);
+    for replica in &fleet.replicas {
+        assert_eq!(replica.metric("mulgame_refused_connections_total", &[]).await, 0.0);
+    }
 }
