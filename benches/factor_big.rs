@@ -1,4 +1,4 @@
-//! Times full factorizations above 64 bits, beside PARI and FLINT, and prints a Markdown table.
+//! Times full factorizations above 64 bits, beside PARI, and prints a Markdown table.
 //!
 //! Run it by `benches/run factor_big`. A further argument picks the rows whose names contain it.
 
@@ -7,7 +7,7 @@ mod support;
 use std::env;
 
 use fastrand::Rng;
-use mulgame::internals::{Factorization, Kernel, Number, Step, Stint};
+use mulgame::internals::{Factorization, Kernel, Number, Splitter, Step};
 use support::{Factored, ROUNDS, median, process_time, run_peer};
 
 struct Workload {
@@ -15,56 +15,34 @@ struct Workload {
     draw: fn(&mut Rng) -> Number,
     /// The numbers in each round.
     count: usize,
-    peer: Peer,
-    /// The sieve ignores the kernel, so where it does most of the work one is enough.
+    rounds: usize,
+    /// Otherwise only the fastest.
     every_kernel: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Peer {
-    name: &'static str,
-    program: &'static str,
+const fn workload(name: &'static str, draw: fn(&mut Rng) -> Number, count: usize) -> Workload {
+    Workload { name, draw, count, rounds: ROUNDS, every_kernel: true }
 }
 
-const PARI: Peer = Peer { name: "PARI", program: "pari" };
-const FLINT: Peer = Peer { name: "FLINT", program: "fmpz" };
-
-const WORKLOADS: [Workload; 4] = [
+const WORKLOADS: [Workload; 6] = [
+    workload("uniform 128-bit", |rng| rng.u128(1..).into(), 300),
+    workload("96-bit semiprime", |rng| semiprime(rng, 96), 200),
+    workload("128-bit semiprime", |rng| semiprime(rng, 128), 30),
+    workload("160-bit semiprime", |rng| semiprime(rng, 160), 4),
+    Workload { every_kernel: false, ..workload("200-bit semiprime", |rng| semiprime(rng, 200), 1) },
+    // PARI takes half a minute for each.
     Workload {
-        name: "uniform 128-bit",
-        draw: |rng| rng.u128(1..).into(),
-        count: 300,
-        peer: PARI,
-        every_kernel: true,
-    },
-    Workload {
-        name: "128-bit semiprime",
-        draw: |rng| semiprime(rng, 128),
-        count: 50,
-        peer: PARI,
-        every_kernel: true,
-    },
-    Workload {
-        name: "160-bit semiprime",
-        draw: |rng| semiprime(rng, 160),
-        count: 8,
-        peer: FLINT,
         every_kernel: false,
-    },
-    Workload {
-        name: "200-bit semiprime",
-        draw: |rng| semiprime(rng, 200),
-        count: 2,
-        peer: FLINT,
-        every_kernel: false,
+        rounds: 1,
+        ..workload("230-bit semiprime", |rng| semiprime(rng, 230), 1)
     },
 ];
 
 fn main() {
     // Cargo passes a flag of its own.
     let filter = env::args().skip(1).find(|argument| !argument.starts_with('-'));
-    println!("| numbers | kernel | mulgame | peer | peer's time | speed-up |");
-    println!("|---|---|---|---|---|---|");
+    println!("| numbers | kernel | mulgame | PARI | speed-up |");
+    println!("|---|---|---|---|---|");
     for workload in &WORKLOADS {
         if filter.as_ref().is_none_or(|filter| workload.name.contains(filter)) {
             measure(workload);
@@ -74,7 +52,7 @@ fn main() {
 
 /// Each round draws new numbers, so that a lucky curve on one of a few cannot set the figure.
 fn measure(workload: &Workload) {
-    let Workload { name, draw, count, peer, every_kernel } = *workload;
+    let Workload { name, draw, count, rounds, every_kernel } = *workload;
     let milliseconds_each = |run: &Factored<Number>| run.cpu.as_secs_f64() * 1e3 / count as f64;
     let mut kernels = Kernel::available();
     if !every_kernel {
@@ -83,28 +61,29 @@ fn measure(workload: &Workload) {
 
     let mut rng = Rng::with_seed(1);
     let (mut peer_times, mut our_times) = (Vec::new(), vec![Vec::new(); kernels.len()]);
-    for _ in 0..ROUNDS {
+    for _ in 0..rounds {
         let numbers: Vec<_> = (0..count).map(|_| draw(&mut rng)).collect();
-        let theirs = run_peer(peer.program, &numbers);
+        let theirs = run_peer("pari", &numbers);
         peer_times.push(milliseconds_each(&theirs));
         for (&kernel, times) in kernels.iter().zip(&mut our_times) {
             let ours = run_ours(kernel, &numbers);
-            assert_eq!(ours.factors, theirs.factors, "{kernel} and {} disagree", peer.name);
+            assert_eq!(ours.factors, theirs.factors, "{kernel} and PARI disagree");
             times.push(milliseconds_each(&ours));
         }
     }
 
-    let (peer, theirs) = (peer.name, median(peer_times));
+    let theirs = median(peer_times);
     for (kernel, ours) in kernels.iter().zip(our_times.into_iter().map(median)) {
         let ratio = theirs / ours;
-        println!("| {name} | {kernel} | {ours:.2} ms | {peer} | {theirs:.2} ms | {ratio:.2}x |");
+        println!("| {name} | {kernel} | {ours:.2} ms | {theirs:.2} ms | {ratio:.2}x |");
     }
 }
 
 fn run_ours(kernel: Kernel, numbers: &[Number]) -> Factored<Number> {
     let factor = |number: &Number| {
         let mut factorization = Factorization::screen(number.clone());
-        while factorization.advance(kernel, Stint::Long, &|| false) != Step::Complete {}
+        let splitter = Splitter::new(kernel);
+        while splitter.step(&mut factorization, &|| false) != Step::Complete {}
         let parts = factorization.parts().iter();
         parts.flat_map(|part| vec![part.base.clone(); part.exponent as usize]).collect()
     };
@@ -118,7 +97,7 @@ fn semiprime(rng: &mut Rng, bits: u32) -> Number {
     let mut prime = || loop {
         let candidate = Number::from(rng.u128(3 << (bits / 2 - 2)..1 << (bits / 2)));
         let mut factorization = Factorization::screen(candidate.clone());
-        factorization.test_one();
+        factorization.test_next(&|| false);
         if factorization.is_complete() && factorization.parts()[0].base == candidate {
             break candidate;
         }

@@ -13,14 +13,14 @@ use super::curve::{Curve, Point, Seed};
 use super::pairs::Pairs;
 use super::ring::{self, Ring, Task};
 use super::schedule::{LEVELS, Schedule, TOO_SMALL_FOR_CURVES};
-use super::{Stop, Stopped, poll};
+use super::{Stop, Stopped, poll, poll_at};
 use crate::factor::word::primes_below;
 use crate::factor::{Kernel, Number};
 
 /// Stage 2 holds this many giant steps at a time.
 const GIANTS_PER_BLOCK: usize = 256;
 
-const STEPS_PER_POLL: usize = 32;
+const LADDER_STEPS_PER_POLL: usize = 32;
 
 /// One curve in each lane. A round that is stopped goes on from where it was.
 pub struct Round {
@@ -141,7 +141,7 @@ impl Task for Stages<'_> {
     }
 }
 
-/// Stage 2 between two blocks.
+/// Where stage 2 is.
 struct Walk<T> {
     giant: usize,
     /// That giant step, and the next.
@@ -160,7 +160,7 @@ impl Stages<'_> {
             (scalar.bit_len() - 1, curve.start_ladder())
         };
         for bit in (0..bits).rev() {
-            if bit % STEPS_PER_POLL == 0 && (self.stop)() {
+            if bit % LADDER_STEPS_PER_POLL == 0 && (self.stop)() {
                 let [low, high] = &ladder;
                 let ladder = save(curve.ring, [&low.x, &low.z, &high.x, &high.z]);
                 self.round.place = Place::StageOne { bits_left: bit + 1, ladder };
@@ -237,7 +237,7 @@ fn balanced_product(factors: &[usize]) -> Number {
 }
 
 /// Compares a block of giant steps with the baby steps, which `steps` holds. If it is stopped, the
-/// walk is left as it was.
+/// walk is left at the first giant step that it has not compared.
 #[inline(always)]
 fn walk_block<R: Ring>(
     curve: &Curve<R>,
@@ -256,23 +256,27 @@ fn walk_block<R: Ring>(
         (giant, next) = (next, after);
     }
     let xs = xs_over_common_z(ring, steps, stop)?;
-    steps.truncate(babies);
     let (baby_xs, giant_xs) = xs.split_at(babies);
     // Independent chains of products, which the CPU overlaps.
     let mut products = [ring.one(), ring.one(), ring.one(), ring.one()];
-    for (giant, giant_x) in (walk.giant..).zip(giant_xs) {
-        poll(stop)?;
-        for chunk in pairs.babies_of(giant).chunks(products.len()) {
+    let mut compared = 0;
+    while compared < giant_xs.len() && !stop() {
+        let giant_x = &giant_xs[compared];
+        for chunk in pairs.babies_of(walk.giant + compared).chunks(products.len()) {
             for (product, &baby) in products.iter_mut().zip(chunk) {
                 *product = ring.mul(product, &ring.sub(giant_x, &baby_xs[usize::from(baby)]));
             }
         }
+        compared += 1;
     }
     for product in &products {
         walk.product = ring.mul(&walk.product, product);
     }
-    (walk.giant, walk.points) = (walk.giant + giant_xs.len(), [giant, next]);
-    Ok(())
+    steps.extend([giant, next]);
+    walk.giant += compared;
+    walk.points.clone_from_slice(&steps[babies + compared..][..2]);
+    steps.truncate(babies);
+    if compared == giant_xs.len() { Ok(()) } else { Err(Stopped) }
 }
 
 type Steps<R> = (Vec<Point<<R as Ring>::Residue>>, Point<<R as Ring>::Residue>);
@@ -310,17 +314,13 @@ fn xs_over_common_z<R: Ring>(
     let mut xs = Vec::with_capacity(points.len());
     let mut earlier = ring.one();
     for (index, point) in points.iter().enumerate() {
-        if index % STEPS_PER_POLL == 0 {
-            poll(stop)?;
-        }
+        poll_at(index, stop)?;
         xs.push(ring.mul(&point.x, &earlier));
         earlier = ring.mul(&earlier, &point.z);
     }
     let mut later = ring.one();
     for (index, (x, point)) in xs.iter_mut().zip(points).enumerate().rev() {
-        if index % STEPS_PER_POLL == 0 {
-            poll(stop)?;
-        }
+        poll_at(index, stop)?;
         *x = ring.mul(x, &later);
         later = ring.mul(&later, &point.z);
     }

@@ -113,11 +113,6 @@ impl Factorization {
         Step::Learned
     }
 
-    /// Tests the smallest untested base for primality. Returns false if there is none.
-    pub fn test_one(&mut self) -> bool {
-        self.test_next(&|| false) == Step::Learned
-    }
-
     /// Records the kind of `base`, if it still is one. Returns whether that was new.
     pub(super) fn learn_kind(&mut self, base: &Number, kind: Kind) -> bool {
         let Ok(index) = self.position(base) else { return false };

@@ -1,7 +1,8 @@
 //! Factoring above 64 bits. `docs/factoring-big.md` describes the method.
 //!
 //! [`Factorization`] holds what is known about a target, and a [`Splitter`] shares the work on it
-//! among threads. For each base, `search` picks the next unit by the costs in `schedule`. Each of the other files is one algorithm.
+//! among threads. For each base, `search` picks the next unit by the costs in `schedule`. Each of the
+//! other files and folders is one algorithm.
 
 mod coprime;
 mod curve;
@@ -16,12 +17,12 @@ mod schedule;
 mod search;
 mod sieve;
 mod splitter;
+mod structured;
 #[cfg(test)]
 mod tests;
 mod trial;
 
 pub use factorization::Factorization;
-pub use search::Stint;
 pub use sieve::SieveProgress;
 pub use splitter::Splitter;
 
@@ -52,4 +53,9 @@ struct Stopped;
 /// Lets long work leave by `?` once `stop` is true.
 fn poll(stop: Stop) -> Result<(), Stopped> {
     if stop() { Err(Stopped) } else { Ok(()) }
+}
+
+/// Polls at one in 32 steps of a loop whose steps are a few products each.
+fn poll_at(step: usize, stop: Stop) -> Result<(), Stopped> {
+    if step.is_multiple_of(32) { poll(stop) } else { Ok(()) }
 }

@@ -6,15 +6,13 @@
 use dashu_int::monty::{Montgomery, MontgomeryRepr};
 use dashu_int::ops::{BitTest, SquareRootRem};
 
-use super::{Stop, Stopped, poll};
+use super::{Stop, Stopped, poll_at};
 use crate::factor::word::is_jacobi_negative;
 use crate::factor::{Kind, Number, SCREENED_BELOW, is_prime_u64};
 
 /// Up to this size a whole test takes under a millisecond, so it uses the library's ladders, which
 /// are faster but cannot stop.
 const UNPOLLED_BITS: usize = 768;
-
-const STEPS_PER_POLL: usize = 32;
 
 /// The kind of a screened `base` that is no perfect power.
 pub fn kind_of(base: &Number, stop: Stop) -> Result<Kind, Stopped> {
@@ -120,10 +118,6 @@ fn times<'a>(value: &Montgomery<'a>, factor: i32) -> Montgomery<'a> {
         if size >> bit & 1 == 1 { sum.dbl() + value } else { sum.dbl() }
     });
     if factor < 0 { -product } else { product }
-}
-
-fn poll_at(step: usize, stop: Stop) -> Result<(), Stopped> {
-    if step.is_multiple_of(STEPS_PER_POLL) { poll(stop) } else { Ok(()) }
 }
 
 /// The first of 5, -7, 9, -11, ... whose Jacobi symbol over `n` is -1. A square has none.

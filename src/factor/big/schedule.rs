@@ -1,12 +1,14 @@
 //! Which curve comes next, what it costs, and when the sieve takes over.
 //!
-//! Every tuning constant is here. They were tuned on AMD Zen 5 and Zen 3, and affect only speed.
+//! The sieve has its own table of constants, and the others are here. They were tuned on AMD Zen 5 and Zen 3,
+//! and affect only speed.
 
 use std::time::Duration;
 
 use dashu_int::ops::BitTest;
 
 use super::ring;
+use super::sieve::Sieve;
 use crate::factor::{Kernel, Number};
 
 /// A run of curves that share their bounds.
@@ -59,68 +61,38 @@ pub const RHO_STEPS: u32 = 256;
 /// that even short budgets finish some.
 const MAX_ROUND_SIZE: u64 = 1 << 38;
 
-/// The longest round of curves in a short stint.
-const SHORT_ROUND: Duration = Duration::from_millis(2);
+/// The longest round of curves, or whole sieve, in a short stint.
+const SHORT_UNIT: Duration = Duration::from_millis(2);
 
 /// The largest base that a short stint tests for primality, in about a millisecond.
 pub const SHORT_TEST_BITS: usize = 1024;
 
-/// Above this size the sieve takes many minutes, and seconds to notice a cancellation.
-pub const SIEVE_MAX_BITS: usize = 256;
+/// The time that curves get before the sieve, as a share of the sieve's.
+const CURVES_SHARE: f64 = 0.12;
 
-/// The sieve's time on composites of up to so many bits.
-const SIEVE_TIMES: [(usize, Duration); 11] = [
-    (96, Duration::from_millis(6)),
-    (112, Duration::from_millis(15)),
-    (128, Duration::from_millis(26)),
-    (144, Duration::from_millis(55)),
-    (160, Duration::from_millis(150)),
-    (176, Duration::from_millis(450)),
-    (192, Duration::from_millis(1_400)),
-    (208, Duration::from_secs(4)),
-    (224, Duration::from_secs(12)),
-    (240, Duration::from_secs(35)),
-    (SIEVE_MAX_BITS, Duration::from_secs(110)),
-];
+/// The time that the structured methods get, as a share of the other methods'.
+const STRUCTURED_SHARE: f64 = 0.025;
 
-/// The sizes at which the sieve is faster with a bound on its primes other than its own.
-pub const fn sieve_prime_bound(bits: usize) -> Option<u32> {
-    match bits {
-        126..=128 => Some(9_500),
-        129..=136 => Some(13_000),
-        137..=144 => Some(18_000),
-        145..=152 => Some(24_000),
-        _ => None,
-    }
-}
-
-/// With such a bound, it also does best to ask for this many more bits of a candidate.
-pub const SIEVE_THRESHOLD_RAISE: i32 = 3;
-
-/// The size up to which curves in so many lanes beat the sieve on nearly any composite.
-const fn curves_win_bits(lanes: u32) -> usize {
-    match lanes {
-        1 => 96,
-        4 => 118,
-        _ => 152,
-    }
-}
-
-/// The time that curves get, as a multiple of the sieve's: where they win, and where they only
-/// look for a lucky factor.
-const WINNING_CURVES_SHARE: f64 = 8.0;
-const LOSING_CURVES_SHARE: f64 = 0.08;
+/// Once the curves have had this long in vain, the structured methods run to their end.
+const STRUCTURED_PATIENCE: Duration = Duration::from_millis(400);
 
 /// The schedule as it applies to one composite. Curves are numbered from 0.
 pub struct Schedule {
     bits: usize,
     lanes: u32,
+    product_picoseconds: u64,
+    sieve_time: Option<Duration>,
 }
 
 impl Schedule {
     pub fn new(composite: &Number, kernel: Kernel) -> Self {
         let bits = composite.bit_len();
-        Self { bits, lanes: ring::lanes(kernel, bits) as u32 }
+        Self {
+            bits,
+            lanes: ring::lanes(kernel, bits) as u32,
+            product_picoseconds: ring::product_picoseconds(kernel, bits),
+            sieve_time: Sieve::time(bits),
+        }
     }
 
     /// The index in [`LEVELS`] of a curve. It stops growing at the first level that suits the
@@ -149,7 +121,7 @@ impl Schedule {
     }
 
     pub fn is_round_short(&self, first_curve: u32) -> bool {
-        self.round_time(&LEVELS[self.level(first_curve)]) <= SHORT_ROUND
+        self.round_time(&LEVELS[self.level(first_curve)]) <= SHORT_UNIT
     }
 
     pub fn lanes(&self) -> u32 {
@@ -157,16 +129,23 @@ impl Schedule {
     }
 
     pub fn is_sieve_short(&self) -> bool {
-        self.bits <= 96
+        self.sieve_time.is_some_and(|time| time <= SHORT_UNIT)
     }
 
-    pub fn is_sieve_due(&self, curves: u32) -> bool {
-        let Some((_, sieve_time)) = SIEVE_TIMES.iter().find(|(bits, _)| self.bits <= *bits) else {
-            return false;
-        };
-        let curves_win = self.bits <= curves_win_bits(self.lanes);
-        let share = if curves_win { WINNING_CURVES_SHARE } else { LOSING_CURVES_SHARE };
-        self.time_for(curves) >= sieve_time.mul_f64(share)
+    pub fn is_sieve_due(&self, next_curve: u32) -> bool {
+        self.sieve_time.is_some_and(|time| self.time_for(next_curve) >= time.mul_f64(CURVES_SHARE))
+    }
+
+    /// The products that the structured methods may have taken before a curve, or before the sieve
+    /// if that is due.
+    pub fn structured_products(&self, next_curve: u32) -> u64 {
+        let curves = self.time_for(next_curve);
+        if curves >= STRUCTURED_PATIENCE {
+            return u64::MAX;
+        }
+        let sieve = self.sieve_time.filter(|_| self.is_sieve_due(next_curve)).unwrap_or_default();
+        let product_nanoseconds = 50 + self.bits.pow(2) as u64 / 3_000;
+        (curves + sieve).mul_f64(STRUCTURED_SHARE).as_nanos() as u64 / product_nanoseconds
     }
 
     fn curve_time(&self, level: &Level) -> Duration {
@@ -176,9 +155,6 @@ impl Schedule {
     fn round_time(&self, level: &Level) -> Duration {
         // The ladder takes 10 products for each of 1.44 * B1 bits, and stage 2 about B2 / 8.
         let products = u64::from(level.b1) * 29 / 2 + u64::from(level.b2) / 8;
-        // A product costs about the same in one scalar lane as in IFMA's eight, or two of AVX2's.
-        let picoseconds =
-            (3_000 + self.bits.pow(2) as u64 / 4) * if self.lanes == 4 { 2 } else { 1 };
-        Duration::from_nanos(products * picoseconds / 1_000)
+        Duration::from_nanos(products * self.product_picoseconds / 1_000)
     }
 }

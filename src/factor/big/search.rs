@@ -10,6 +10,7 @@ use dashu_int::ops::BitTest;
 use super::ecm::Round;
 use super::schedule::{SHORT_TEST_BITS, Schedule};
 use super::sieve::{Sieve, SieveProgress};
+use super::structured::{MethodStep, Methods};
 use super::{Stop, Stopped, primality, rho};
 use crate::factor::{Kernel, Kind, Number, WordFactorer};
 
@@ -37,6 +38,7 @@ pub struct Search {
     rounds_out: Vec<u32>,
     stopped_rounds: Vec<Round>,
     has_finished_a_round: bool,
+    methods: Methods,
     sieve: Option<Arc<Sieve>>,
 }
 
@@ -52,13 +54,14 @@ pub struct Unit {
 enum Work {
     Test,
     Word(u64),
+    Structured(MethodStep),
     Curves(Round),
     Sieve(Arc<Sieve>),
 }
 
 impl Search {
     /// `parent` is the search of a multiple of `base`.
-    pub fn new(base: &Number, _target: &Number, _parent: Option<&Self>, kernel: Kernel) -> Self {
+    pub fn new(base: &Number, target: &Number, parent: Option<&Self>, kernel: Kernel) -> Self {
         Self {
             base: base.clone(),
             kind: Kind::Untested,
@@ -70,6 +73,8 @@ impl Search {
             rounds_out: Vec::new(),
             stopped_rounds: Vec::new(),
             has_finished_a_round: false,
+            methods: parent
+                .map_or_else(|| Methods::new(base, target), |it| it.methods.for_piece(base)),
             sieve: None,
         }
     }
@@ -111,7 +116,7 @@ impl Search {
         match &work {
             Work::Test | Work::Word(_) => self.is_only_unit_out = true,
             Work::Curves(round) => self.rounds_out.push(round.curves().start),
-            Work::Sieve(_) => {}
+            Work::Structured(_) | Work::Sieve(_) => {}
         }
         let (base, is_stale) = (self.base.clone(), Arc::clone(&self.is_stale));
         Some(Unit { base, kind: self.kind, is_stale, divisors: Vec::new(), work })
@@ -125,12 +130,22 @@ impl Search {
         if let Ok(word) = u64::try_from(&self.base) {
             return Some(Work::Word(word));
         }
+        if is_long
+            && let Some(step) =
+                self.methods.take(self.schedule.structured_products(self.next_curve))
+        {
+            return Some(Work::Structured(step));
+        }
         if let Some(round) = self.stopped_rounds.pop() {
             return Some(Work::Curves(round));
         }
         // A round of curves comes before every sieve, so that a forged effort cannot hide a small
         // factor behind minutes of sieving.
-        if self.has_finished_a_round && self.schedule.is_sieve_due(self.next_curve) {
+        let is_sieve_starting = self.sieve.as_ref().is_some_and(|sieve| sieve.is_starting());
+        if self.has_finished_a_round
+            && !is_sieve_starting
+            && self.schedule.is_sieve_due(self.next_curve)
+        {
             let start = || Arc::new(Sieve::new(&self.base, self.kernel));
             return (is_long || self.schedule.is_sieve_short())
                 .then(|| Work::Sieve(Arc::clone(self.sieve.get_or_insert_with(start))));
@@ -145,6 +160,7 @@ impl Search {
     pub fn hand_back(&mut self, unit: Unit) {
         match unit.work {
             Work::Test | Work::Word(_) => self.is_only_unit_out = false,
+            Work::Structured(step) => self.methods.hand_back(step),
             Work::Curves(round) => {
                 self.rounds_out.retain(|&first| first != round.curves().start);
                 if round.is_finished() {
@@ -186,6 +202,7 @@ impl Unit {
         match &mut self.work {
             Work::Test => self.kind = primality::kind_of(base, stop)?,
             Work::Word(word) => *divisors = word_primes(*word, kernel),
+            Work::Structured(step) => *divisors = step.run(base, stop)?,
             Work::Curves(round) => {
                 let is_proper = |divisor: &Number| !divisor.is_one() && divisor != base;
                 if round.curves().start == 0 {
@@ -195,7 +212,7 @@ impl Unit {
                     *divisors = round.run(base, kernel, stop)?;
                 }
             }
-            Work::Sieve(sieve) => *divisors = sieve.step(stop)?,
+            Work::Sieve(sieve) => divisors.extend(sieve.step(stop)?),
         }
         Ok(())
     }

@@ -6,10 +6,12 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use dashu_int::ops::BitTest;
 use parking_lot::Mutex;
 
 use super::search::{Search, Stint, Unit};
 use super::sieve::SieveProgress;
+use super::structured::Methods;
 use super::{Factorization, Step, Stop, Stopped};
 use crate::factor::{Kernel, Kind};
 
@@ -48,7 +50,9 @@ impl Splitter {
     /// The bytes that it holds between steps.
     pub fn bytes(&self) -> usize {
         let held = |shared: &Shared| {
-            shared.known.bytes() + shared.searches.iter().map(Search::bytes).sum::<usize>()
+            let methods = Methods::heap_bytes(shared.known.target().bit_len());
+            shared.known.bytes()
+                + shared.searches.iter().map(|it| it.bytes() + methods).sum::<usize>()
         };
         size_of::<Self>() + self.shared.lock().as_ref().map_or(0, held)
     }
@@ -56,7 +60,10 @@ impl Splitter {
     /// A bound on what so many threads may come to hold while they work on the bases of `known`.
     /// A split can raise it, by bringing a piece within the sieve's reach.
     pub fn peak_bytes(known: &Factorization, threads: usize) -> usize {
-        let peak = |index: usize| Search::peak_bytes(&known.parts()[index].base, threads);
+        let peak = |index: usize| {
+            Search::peak_bytes(&known.parts()[index].base, threads)
+                + Methods::heap_bytes(known.target().bit_len())
+        };
         size_of::<Self>() + known.bytes() + known.open().map(peak).sum::<usize>()
     }
 
@@ -141,8 +148,8 @@ impl Shared {
     /// Tests come first, and then the composite that has had least time. Sharing time rather than
     /// curves keeps a small composite from waiting on a huge one.
     fn take(&mut self, stint: Stint) -> Result<Unit, Step> {
-        self.searches.sort_by_cached_key(Search::priority);
-        let search = self.searches.iter_mut().find(|search| !search.is_busy());
+        let free = self.searches.iter_mut().filter(|search| !search.is_busy());
+        let search = free.min_by_key(|search| search.priority());
         search.ok_or(Step::Busy)?.take(stint).ok_or(Step::NeedsLong)
     }
 
@@ -166,19 +173,9 @@ impl Factorization {
     /// A caller's own attempt, before it shares the work. It runs until it has learned something,
     /// but takes only units of a few milliseconds: small tests, the first curves and a tiny sieve.
     pub fn advance_briefly(&mut self, kernel: Kernel, stop: &(dyn Fn() -> bool + Sync)) -> Step {
-        self.advance(kernel, Stint::Short, stop)
-    }
-
-    /// Works alone until it has learned something, for as long as `stint` and `stop` allow.
-    pub fn advance(
-        &mut self,
-        kernel: Kernel,
-        stint: Stint,
-        stop: &(dyn Fn() -> bool + Sync),
-    ) -> Step {
         let splitter = Splitter::new(kernel);
         loop {
-            match splitter.step_within(stint, self, stop) {
+            match splitter.step_within(Stint::Short, self, stop) {
                 Step::Worked => {}
                 step => return step,
             }

@@ -1,28 +1,6 @@
-//! Stints, stopping, effort, and the hand-over between the curves and the sieve.
-
-use std::sync::atomic::{AtomicU32, Ordering};
+//! Brief attempts, stopping, effort, and the hand-over between the curves and the sieve.
 
 use super::*;
-
-/// Turns true at its `limit`-th call, and panics if the work goes on asking.
-fn stop_at(limit: u32) -> impl Fn() -> bool + Sync {
-    let calls = AtomicU32::new(0);
-    move || {
-        let call = calls.fetch_add(1, Ordering::Relaxed) + 1;
-        assert!(call <= limit, "the work went on after it was stopped");
-        call == limit
-    }
-}
-
-fn tested(target: Number) -> Factorization {
-    let mut factorization = Factorization::screen(target);
-    while factorization.test_one() {}
-    factorization
-}
-
-fn hopeless() -> Factorization {
-    tested(primes(1, [150, 160]).iter().product())
-}
 
 #[test]
 fn work_ends_at_the_poll_that_stops_it() {
@@ -30,7 +8,7 @@ fn work_ends_at_the_poll_that_stops_it() {
         for target in [hopeless(), tested(mersenne(1279) * mersenne(2281))] {
             for limit in [1, 2, 5, 12, 30] {
                 let mut stopped = target.clone();
-                assert_eq!(stopped.advance(kernel, Stint::Long, &stop_at(limit)), Step::Stopped);
+                assert_eq!(advance(&mut stopped, kernel, &stop_at(limit)), Step::Stopped);
                 assert_eq!(stopped.parts(), target.parts());
             }
         }
@@ -41,14 +19,14 @@ fn work_ends_at_the_poll_that_stops_it() {
 fn a_resumed_search_goes_on_as_if_it_had_not_stopped() {
     for kernel in Kernel::available() {
         let mut stopped = hopeless();
-        stopped.advance(kernel, Stint::Long, &stop_at(500));
+        advance(&mut stopped, kernel, &stop_at(500));
         let effort = stopped.effort();
         assert!(effort > 0);
 
         let mut resumed = hopeless();
         resumed.resume(effort);
         assert_eq!(resumed, stopped);
-        resumed.advance(kernel, Stint::Long, &stop_at(1000));
+        advance(&mut resumed, kernel, &stop_at(1000));
         assert!(resumed.effort() > effort);
     }
 }
@@ -69,29 +47,32 @@ fn a_forged_effort_hides_no_easy_factor() {
         for kernel in Kernel::available() {
             let mut forged = tested(Number::clone(&target));
             forged.resume(u32::MAX);
-            assert_eq!(forged.advance(kernel, Stint::Long, &|| false), Step::Learned);
+            let splitter = Splitter::new(kernel);
+            while splitter.step(&mut forged, &|| false) != Step::Learned {
+                assert_eq!(splitter.sieve_progress(), None, "the sieve ran before the curves");
+            }
         }
     }
 }
 
 #[test]
-fn a_short_stint_finds_an_easy_factor() {
+fn a_brief_attempt_finds_an_easy_factor() {
     let [p, q] = primes(5, [28, 200]);
     for kernel in Kernel::available() {
         let mut factorization = Factorization::screen(&p * &q);
-        while factorization.advance(kernel, Stint::Short, &|| false) == Step::Learned {}
+        while factorization.advance_briefly(kernel, &|| false) == Step::Learned {}
         assert!(factorization.is_complete());
     }
 }
 
 #[test]
-fn a_short_stint_declines_long_rounds_huge_tests_and_the_sieve() {
+fn a_brief_attempt_declines_long_rounds_huge_tests_and_a_long_sieve() {
     let mut due_for_sieve = tested(primes(6, [70, 71]).iter().product());
     due_for_sieve.resume(1_000_000);
     for kernel in Kernel::available() {
         for target in [hopeless(), Factorization::screen(mersenne(3217)), due_for_sieve.clone()] {
             let mut declined = target.clone();
-            assert_eq!(declined.advance(kernel, Stint::Short, &|| false), Step::NeedsLong);
+            assert_eq!(declined.advance_briefly(kernel, &|| false), Step::NeedsLong);
             assert_eq!(declined.parts(), target.parts());
         }
     }

@@ -102,11 +102,11 @@ fn bases_are_tested_smallest_first() {
     let [p, q, r] = primes(6, [80, 90, 100]);
     let mut factorization = Factorization::screen(&p * q * r);
     factorization.learn(&p);
-    assert!(factorization.test_one());
+    assert_eq!(factorization.test_next(&|| false), Step::Learned);
     assert_eq!(kinds(&factorization), [Kind::Prime, Kind::Untested]);
-    assert!(factorization.test_one());
+    assert_eq!(factorization.test_next(&|| false), Step::Learned);
     assert_eq!(kinds(&factorization), [Kind::Prime, Kind::Composite]);
-    assert!(!factorization.test_one());
+    assert_eq!(factorization.test_next(&|| false), Step::Complete);
 }
 
 #[test]
@@ -122,7 +122,7 @@ fn merging_gathers_splits_and_kinds_in_either_order() {
     let screened = Factorization::screen(&p * &q * &r * &s);
     let (mut left, mut right) = (screened.clone(), screened.clone());
     left.learn(&p);
-    left.test_one();
+    left.test_next(&|| false);
     right.learn(&(&p * &q));
 
     let mut both = left.clone();

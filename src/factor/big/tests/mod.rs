@@ -2,12 +2,16 @@
 
 mod advancing;
 mod learning;
+mod sharing;
+mod structures;
 mod traps;
+
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use dashu_int::ops::Gcd;
 use fastrand::Rng;
 
-use super::{Factorization, Step, Stint};
+use super::{Factorization, Splitter, Step, Stop};
 use crate::factor::{Kernel, Kind, Number, is_prime_u64};
 
 /// A random odd number of exactly `bits` bits, at least 2.
@@ -77,6 +81,34 @@ fn assert_sound(factorization: &Factorization) {
     }
 }
 
+/// Turns true at its `limit`-th call, and panics if the work goes on asking.
+fn stop_at(limit: u32) -> impl Fn() -> bool + Sync {
+    let calls = AtomicU32::new(0);
+    move || {
+        let call = calls.fetch_add(1, Ordering::Relaxed) + 1;
+        assert!(call <= limit, "the work went on after it was stopped");
+        call == limit
+    }
+}
+
+fn tested(target: Number) -> Factorization {
+    let mut factorization = Factorization::screen(target);
+    while factorization.test_next(&|| false) == Step::Learned {}
+    factorization
+}
+
+fn hopeless() -> Factorization {
+    tested(primes(1, [150, 160]).iter().product())
+}
+
+/// Steps a new splitter until it does more than work.
+fn advance(known: &mut Factorization, kernel: Kernel, stop: Stop) -> Step {
+    let splitter = Splitter::new(kernel);
+    std::iter::repeat_with(|| splitter.step(known, stop))
+        .find(|&step| step != Step::Worked)
+        .unwrap()
+}
+
 /// Advances until `is_done`, checking every state on the way.
 #[track_caller]
 fn advance_until(
@@ -84,9 +116,15 @@ fn advance_until(
     kernel: Kernel,
     is_done: impl Fn(&Factorization) -> bool,
 ) {
+    let splitter = Splitter::new(kernel);
     while !is_done(factorization) {
-        assert_eq!(factorization.advance(kernel, Stint::Long, &|| false), Step::Learned);
-        assert_sound(factorization);
+        let before = factorization.parts().to_vec();
+        let step = splitter.step(factorization, &|| false);
+        let expected = if factorization.parts() == before { Step::Worked } else { Step::Learned };
+        assert_eq!(step, expected);
+        if step == Step::Learned {
+            assert_sound(factorization);
+        }
     }
 }
 
@@ -101,6 +139,6 @@ fn assert_factors(primes: &[Number]) {
         let mut factorization = Factorization::screen(primes.iter().product());
         advance_until(&mut factorization, kernel, Factorization::is_complete);
         assert_eq!(powers(&factorization), expected, "{kernel}");
-        assert_eq!(factorization.advance(kernel, Stint::Short, &|| false), Step::Complete);
+        assert_eq!(factorization.advance_briefly(kernel, &|| false), Step::Complete);
     }
 }
