@@ -71,7 +71,9 @@ impl Buffered {
 
     fn has_room(&self, call: &CallShare) -> bool {
         let free = self.limit.saturating_sub(self.total.load(Relaxed));
-        free > self.limit / 4 || free >= call.caller.buffered.load(Relaxed)
+        // With nothing free, a health check or a small query must still be read.
+        let allowance = free.max(self.limit / 4096);
+        free > self.limit / 4 || call.caller.buffered.load(Relaxed) <= allowance
     }
 
     /// Polls, so that freeing memory stays a few subtractions.
