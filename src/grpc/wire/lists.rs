@@ -44,7 +44,7 @@ pub async fn batch_response(
         errors: Default::default(),
     }
     .encode_to_vec();
-    let room = room_for_messages(engine, &bytes, &answer.failures)?;
+    let room = room_for_errors(engine, &bytes, &answer.failures)?;
     engine.counters().tally().batch(&answer);
     append_errors(call, bytes, BATCH_ERRORS, answer.failures, room).await
 }
@@ -80,7 +80,7 @@ pub async fn factor_response(
     let (bytes, more) =
         call.fold(positions.into_iter().enumerate(), Default::default(), write).await?;
     failures.extend(more);
-    let room = room_for_messages(engine, &bytes, &failures)?;
+    let room = room_for_errors(engine, &bytes, &failures)?;
     engine.counters().tally().errors(failures.iter().map(|(_, failure)| failure.reason()));
     append_errors(call, bytes, FACTOR_ERRORS, failures, room).await
 }
@@ -111,20 +111,27 @@ fn append_word(bytes: &mut Vec<u8>, factors: &WordFactors) {
     bytes[start - 1] = (bytes.len() - start) as u8;
 }
 
-/// The bytes that are left in a response once each error has its code and its reason.
-fn room_for_messages(
+/// How the bytes that are left in a response divide.
+struct Room {
+    for_codes_and_reasons: usize,
+    for_messages: usize,
+}
+
+fn room_for_errors(
     engine: &Engine,
     bytes: &[u8],
     failures: &[(usize, Failure)],
-) -> Result<usize, Error> {
+) -> Result<Room, Error> {
     // The keys and lengths of the entry, the index, the error, its code and its reason.
     const FRAMING: usize = 9;
     let bare = |(index, failure): &(usize, Failure)| {
         FRAMING + length_delimiter_len(*index) + failure.reason().name().len()
     };
     let max_bytes = engine.config().max_response_bytes;
-    let needed = bytes.len() + failures.iter().map(bare).sum::<usize>();
-    max_bytes.checked_sub(needed).ok_or_else(|| Error::response_too_large(max_bytes))
+    let for_codes_and_reasons = failures.iter().map(bare).sum();
+    let left = max_bytes.checked_sub(bytes.len() + for_codes_and_reasons);
+    let for_messages = left.ok_or_else(|| Error::response_too_large(max_bytes))?;
+    Ok(Room { for_codes_and_reasons, for_messages })
 }
 
 /// A full list of errors would exceed the limit, and lose the answers among them. So the last go
@@ -134,17 +141,21 @@ async fn append_errors(
     bytes: Vec<u8>,
     key: u8,
     failures: Vec<(usize, Failure)>,
-    mut room: usize,
+    Room { for_codes_and_reasons, for_messages: mut room }: Room,
 ) -> Result<Vec<u8>, Error> {
     // The key and length of a message, and the growth of the two lengths around it.
     const FRAMING: usize = 5;
+    const USUAL_MESSAGE: usize = 128;
     if failures.is_empty() {
         return Ok(bytes);
     }
     let mut entry = ErrorEntry::default();
     let waiting = size_of_val(&failures[..]);
     let mut held = call.hold(waiting);
+    let size = bytes.len() + for_codes_and_reasons + room.min(failures.len() * USUAL_MESSAGE);
     let write = move |bytes: &mut Vec<u8>, (index, failure): (usize, Failure)| {
+        // Only once the job has a worker, and in one step, since doubling leaves garbage.
+        bytes.reserve_exact(size.saturating_sub(bytes.len()));
         let proto::Error { code: number, reason, message } = &mut entry.error;
         (entry.index, *number) = (index as u32, code(failure.reason()) as i32);
         failure.reason().name().clone_into(reason);
