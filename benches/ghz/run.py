@@ -82,11 +82,16 @@ def batch_data(calls: int, queries_per_call: int) -> str:
     return '{"game": "GAME_EXACT", "targets": ' + targets + "}"
 
 
+def factor_data(calls: int, queries_per_call: int) -> str:
+    return '{"targets": ' + array_template(calls, queries_per_call, '"{{$target}}"') + "}"
+
+
 # For each configuration, its data and the queries in a call.
 DATA: dict[str, tuple[Callable[[int, int], str], int]] = {
     "unary": (unary_data, 1),
     "stream": (stream_data, 100),
     "batch": (batch_data, 250),
+    "factor": (factor_data, 250),
 }
 
 
@@ -163,7 +168,9 @@ def check(scenario: Scenario, report: dict[str, Any], counted: Counter[str]) -> 
     if statuses != {"OK": scenario.calls}:
         example = next(iter(report["errorDistribution"]), "no error was reported")
         raise Failure(f"{scenario.calls} {scenario.name} calls ended as {statuses}: {example}")
-    if counted["errors"] or counted["verdicts"] != scenario.queries:
+    # A factorization is no verdict.
+    verdicts = 0 if scenario.name == "factor" else scenario.queries
+    if counted["errors"] or counted["verdicts"] != verdicts:
         raise Failure(
             f"{scenario.queries} {scenario.name} queries got "
             f"{counted['verdicts']} verdicts and {counted['errors']} errors"

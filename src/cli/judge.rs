@@ -47,7 +47,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     block_on(config.workers, async {
         let backend = Backend::Local(Solver::over(Engine::new(config, None)));
         let mut reader = Reader::default();
-        let mut blocks = pin!(stdin::blocks());
+        let mut blocks = pin!(stdin::blocks(1));
         while let Some(block) = blocks.try_next().await? {
             let cases = block.items().filter_map(|item| reader.read(args.format, item)).collect();
             reader.any_failed |= !answer(&backend, args.format, cases).await?;
@@ -86,6 +86,7 @@ async fn answer(backend: &Backend, format: Format, cases: Vec<Case>) -> Result<b
                 out.push('\n');
             }
             Some(Answered::Error(error)) => {
+                let error = backend.reword(error, "`mulgame solve` takes a longer --budget");
                 complain(format_args!("line {line}: {error}"));
                 all_answered = false;
             }

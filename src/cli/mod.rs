@@ -10,11 +10,16 @@ pub mod flags;
 mod judge;
 mod logging;
 mod number;
+mod outage;
 mod probe;
+mod rules;
+mod screen;
 mod serve;
+mod sieve_bar;
 pub mod solve;
 mod stdin;
 mod stdout;
+mod survey;
 mod values;
 
 use std::env;
@@ -34,6 +39,7 @@ use clap::{CommandFactory, Parser};
 enum Command {
     Serve(Box<serve::Args>),
     Solve(Box<solve::Args>),
+    Survey(Box<survey::Args>),
     Judge(judge::Args),
     Factor(Box<factor::Args>),
     /// Print a server's counters
@@ -57,6 +63,7 @@ Examples:
   mulgame serve
   mulgame solve --game reach 1000
   mulgame solve --game exact --details moves,explanation 12
+  mulgame survey --game exact --to 10^9
   mulgame factor 18446744073709551617";
 
 /// Runs the command that the process's arguments name.
@@ -70,6 +77,7 @@ pub fn main() -> ExitCode {
     let result = match command {
         Command::Serve(args) => serve::run(*args),
         Command::Solve(args) => solve::run(&args),
+        Command::Survey(args) => survey::run(&args),
         Command::Judge(args) => judge::run(&args),
         Command::Factor(args) => factor::run(&args),
         Command::Stats(args) => probe::stats(&args),
@@ -149,8 +157,6 @@ fn exit_code(any_failed: bool) -> ExitCode {
 fn block_on<T>(workers: NonZeroUsize, work: impl Future<Output = Result<T>>) -> Result<T> {
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(workers.get())
-        // The engine's four lanes, and some for the store and for name look-ups.
-        .max_blocking_threads(4 * workers.get() + 64)
         .enable_all()
         .build()
         .context("cannot start the runtime")?;

@@ -12,8 +12,6 @@ use crate::text::{self, Chunk};
 
 /// What a pipe holds on Linux.
 const BLOCK_BYTES: usize = 1 << 16;
-/// Enough 64-bit numbers to keep several workers busy.
-pub const BLOCKS_AHEAD: usize = 8;
 /// Well above the longest number that anything accepts.
 const MAX_ITEM_BYTES: usize = 1 << 14;
 
@@ -69,9 +67,9 @@ fn is_space(byte: u8) -> bool {
     byte <= b' ' && matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
-/// Reads on a thread of its own.
-pub fn blocks() -> impl Stream<Item = Result<Block>> {
-    let (sender, mut receiver) = mpsc::channel(BLOCKS_AHEAD);
+/// Reads on a thread of its own, up to `ahead` blocks before they are taken.
+pub fn blocks(ahead: usize) -> impl Stream<Item = Result<Block>> {
+    let (sender, mut receiver) = mpsc::channel(ahead);
     thread::spawn(move || {
         let input = BufReader::with_capacity(BLOCK_BYTES, io::stdin().lock());
         let read = read_blocks(input, |block| sender.blocking_send(Ok(block)).is_ok());

@@ -13,6 +13,14 @@ use super::number::{Comma, Flaw, digits, is_digits};
 use crate::grpc::wire::proto::query::Multipliers;
 use crate::grpc::wire::proto::{Game, MultiplierRange, MultiplierSet};
 
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Csv,
+    #[value(alias = "ndjson")]
+    Jsonl,
+}
+
 /// Trims white space, and the invisible marks that copying and exporting leave.
 #[inline]
 pub fn trim(text: &str) -> &str {
@@ -31,6 +39,22 @@ pub fn game(text: &str) -> Result<Game, &'static str> {
     } else {
         Err("it must be reach or exact")
     }
+}
+
+pub fn boolean(text: &str) -> Result<bool, &'static str> {
+    let is_one_of = |names: [&str; 5]| names.iter().any(|name| text.eq_ignore_ascii_case(name));
+    if is_one_of(["true", "t", "yes", "y", "1"]) {
+        Ok(true)
+    } else if is_one_of(["false", "f", "no", "n", "0"]) {
+        Ok(false)
+    } else {
+        Err("it must be true or false, yes or no, or 1 or 0")
+    }
+}
+
+/// A budget, as the wire has it.
+pub fn milliseconds(time: humantime::Duration) -> u32 {
+    time.as_millis().try_into().unwrap_or(u32::MAX)
 }
 
 fn number(text: &str) -> Result<String, Flaw> {
@@ -106,6 +130,7 @@ pub fn parse_flag_values(bytes: &[u8]) -> usize {
     let text = &String::from_utf8_lossy(bytes);
     let accepted = [
         game(text).is_ok(),
+        boolean(text).is_ok(),
         number_flag(text).is_ok(),
         listed_number_flag(text).is_ok(),
         range_flag(text).is_ok(),

@@ -4,3 +4,4 @@
 mod common;
 
 mod like_gnu;
+mod servers;

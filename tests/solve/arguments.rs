@@ -15,6 +15,7 @@ fn each_target_gets_one_line_under_the_flags_rules() {
              1000: first player wins in 5 plies; best move 4\n\
              1: second player wins; the game is already over\n",
         ),
+        ("--game reach --misere 1000", "1000: first player wins in 6 plies; best move 2\n"),
         ("--game EXACT 1132077913103", "1132077913103: tie; best move 1033\n"),
         ("--game exact --position 2 12", "12: second player wins in 2 plies; best move 2\n"),
         ("--game reach --range 2..10 10", "10: first player wins in 1 ply; best move 10\n"),
@@ -85,6 +86,7 @@ fn a_bad_flag_is_named() {
         ("--input - --encoding latin-99", 2, "windows-1251"),
         ("--game reach --range 9..2 12", 1, "INVALID_MULTIPLIERS"),
         ("--game exact --details bands 12", 1, "INVALID_DETAILS"),
+        ("--game reach --misere --details grundy 12", 1, "INVALID_DETAILS"),
         ("--game reach --token-file tokens 12", 1, "need a --server"),
     ] {
         let done = solve(flags, "");
@@ -119,7 +121,8 @@ fn a_hard_target_needs_a_budget_or_a_known_factor() {
     let flags = format!("--game exact --budget 50ms {} 12", &p * &q);
     let done = solve(&flags, "");
     assert_eq!((done.code, done.stdout.lines().count()), (Some(1), 1));
-    assert!(done.stderr.contains("BUDGET_EXHAUSTED") && done.stderr.contains("50 ms"), "{done:?}");
+    let error = "BUDGET_EXHAUSTED: not settled within the budget of 50 ms; raise --budget\n";
+    assert!(done.stderr.ends_with(error), "{done:?}");
 
     let done = solve(&format!("--game exact --known-factors {q} {}", &p * &q), "");
     let verdict =

@@ -52,6 +52,20 @@ fn details_add_columns_and_keys() {
 }
 
 #[test]
+fn every_format_has_grundy_values() {
+    let print = |format| {
+        solve(&format!("--game reach --details grundy 162 163 --format {format}"), "").stdout
+    };
+    let text = print("text");
+    assert!(
+        text.lines().skip(1).step_by(2).eq(["  grundy:        4", "  grundy:        0"]),
+        "{text}"
+    );
+    assert!(cells(&print("csv")).iter().map(|row| &row[6]).eq(["4", "0"]));
+    assert!(objects(&print("jsonl")).iter().map(|row| &row["grundy"]).eq([4, 0].iter()));
+}
+
+#[test]
 fn a_probable_prime_is_counted_unless_the_output_shows_it() {
     let flags = "--game exact 2^127-1 12 2^89-1 --format";
     for format in ["csv", "jsonl"] {

@@ -100,6 +100,20 @@ fn a_rows_rules_replace_the_flags() {
 }
 
 #[test]
+fn a_row_says_whether_it_is_misere_play_or_leaves_that_to_the_flag() {
+    let table = "target,Misère\n2,TRUE\n2,0\n2,\n2,maybe\n";
+    let objects = r#"[{"query": {"target": 2, "misere": true}}, {"target": 2, "misere": false},
+                      {"target": 2}, {"target": 2, "misere": 2}]"#;
+    for file in [table, objects] {
+        for (flag, by_flag) in [("", "first"), (" --misere", "second")] {
+            let rows = cells(&solve(&format!("{FLAGS}{flag}"), file).stdout);
+            assert!(rows.iter().map(|row| &row[2]).eq(["second", "first", by_flag, ""]));
+            assert!(rows[3][5].contains("INVALID_GAME: misere is"));
+        }
+    }
+}
+
+#[test]
 fn a_doubtful_row_gets_its_error_in_its_place() {
     const TABLE: (&str, &str) = ("id,target,game,range,set,note", "a,9");
     const OBJECTS: (&str, &str) = ("", r#"{"target": 9}"#);

@@ -1,4 +1,4 @@
-//! `mulgame solve`, through the real binary and real servers.
+//! `mulgame solve` and `mulgame survey`, through the real binary and real servers.
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -9,6 +9,7 @@ mod files;
 mod formats;
 mod forms;
 mod servers;
+mod surveys;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Stdio};

@@ -1,9 +1,11 @@
 //! `--server`, with servers that stay, restart and go.
 
 use std::fs;
+use std::io::Write;
 
 use crate::common::Server;
 use crate::common::certificates::Authority;
+use crate::common::numbers::unfactorable;
 use crate::{Session, solve};
 
 /// Many blocks' worth, with faults that the reader finds and faults that the engine finds.
@@ -28,9 +30,38 @@ async fn a_server_gives_what_this_process_gives() {
     assert_eq!(server.stats().await.verdicts, 2 * (40_000 - 160));
 }
 
+#[tokio::test]
+async fn in_any_order_a_hard_row_holds_up_no_other() {
+    let server = Server::start(&[]).await;
+    let expected = solve("--game exact", format!("\n{}", long_file())).stdout;
+    for place in [String::new(), format!(" --server {}", server.address)] {
+        let mut session = Session::start(&format!("--game exact --any-order --budget 1h{place}"));
+        let file = long_file().replacen('\n', &format!("\nhard,{}\n", unfactorable(1)), 1);
+        let mut input = session.child.stdin.take().unwrap();
+        std::thread::spawn(move || input.write_all(file.as_bytes()));
+        let found: String = (0..40_000).map(|_| session.line()).collect();
+        assert!(sorted(&found) == sorted(&expected));
+    }
+}
+
+fn sorted(output: &str) -> Vec<&str> {
+    let mut lines: Vec<_> = output.lines().collect();
+    lines.sort_unstable();
+    lines
+}
+
 #[cfg(unix)]
 #[tokio::test]
 async fn no_row_is_lost_or_doubled_when_the_server_restarts() {
+    let (found, expected) = results_across_restarts("").await;
+    assert!(found == expected);
+    let (found, expected) = results_across_restarts(" --any-order").await;
+    assert!(sorted(&found) == sorted(&expected));
+}
+
+/// The output through a server that is stopped three times, and that of this process.
+#[cfg(unix)]
+async fn results_across_restarts(order: &str) -> (String, String) {
     use rustix::process::Signal;
 
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -44,7 +75,7 @@ async fn no_row_is_lost_or_doubled_when_the_server_restarts() {
 
     let mut server = Server::start(&["--drain-timeout", "100ms"]).await;
     let address = server.address.to_string();
-    let mut session = Session::start(&format!("{flags} --server {address}"));
+    let mut session = Session::start(&format!("{flags}{order} --server {address}"));
     let mut output = String::new();
     for signal in [Signal::KILL, Signal::TERM, Signal::KILL] {
         output.extend((0..9000).map(|_| session.line()));
@@ -53,8 +84,8 @@ async fn no_row_is_lost_or_doubled_when_the_server_restarts() {
         server = Server::start(&["--drain-timeout", "100ms", "--listen", &address]).await;
     }
     let done = session.finish();
-    assert!(output + &done.stdout == expected, "{}", done.stderr);
-    assert!(server.stats().await.verdicts > 0);
+    assert!(server.stats().await.verdicts > 0, "{}", done.stderr);
+    (output + &done.stdout, expected)
 }
 
 #[tokio::test]

@@ -5,8 +5,7 @@ use std::ffi::OsString;
 use anyhow::Result;
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 
-use crate::cli::expression;
-use crate::cli::stdin::{self, BLOCKS_AHEAD};
+use crate::cli::{expression, stdin};
 use crate::engine::{Error, Number, Reason};
 use crate::grpc::wire::{Quoted, parse_number};
 
@@ -32,9 +31,12 @@ pub fn from_arguments(arguments: &[OsString]) -> impl Stream<Item = Result<Job>>
     stream::iter(jobs).map(Ok)
 }
 
-pub fn from_stdin() -> impl Stream<Item = Result<Job>> {
-    let jobs = stdin::blocks().map_ok(|block| stream::iter(jobs_of(&block)).map(Ok)).try_flatten();
-    jobs.ready_chunks(BLOCKS_AHEAD).flat_map(|jobs| stream::iter(joined(jobs)))
+pub fn from_stdin(workers: usize) -> impl Stream<Item = Result<Job>> {
+    // A block holds some 3,000 large words, so this is a full slice or more for each worker.
+    let blocks = (2 * workers).clamp(8, 32);
+    let jobs =
+        stdin::blocks(blocks).map_ok(|block| stream::iter(jobs_of(&block)).map(Ok)).try_flatten();
+    jobs.ready_chunks(blocks).flat_map(|jobs| stream::iter(joined(jobs)))
 }
 
 fn jobs_of(block: &stdin::Block) -> Vec<Job> {

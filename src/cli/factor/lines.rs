@@ -1,7 +1,5 @@
 //! The lines that GNU `factor` prints.
 
-use std::fmt::Display;
-
 use crate::engine::WordFactors;
 
 /// How a prime that divides more than once is shown.
@@ -32,12 +30,13 @@ impl Powers {
     pub fn push_line(
         self,
         text: &mut Vec<u8>,
-        number: impl Display,
-        powers: impl IntoIterator<Item = (impl Display, u32)>,
+        number: &str,
+        powers: impl IntoIterator<Item = (impl AsRef<str>, u32)>,
     ) {
-        text.extend_from_slice(format!("{number}:").as_bytes());
+        text.extend_from_slice(number.as_bytes());
+        text.push(b':');
         for (prime, exponent) in powers {
-            self.push_power(text, &prime.to_string(), exponent);
+            self.push_power(text, prime.as_ref(), exponent);
         }
         text.push(b'\n');
     }

@@ -2,23 +2,27 @@
 
 mod input;
 mod lines;
+mod local;
+mod output;
+mod remote;
 
 use std::ffi::OsString;
-use std::pin::pin;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::ArgAction;
-use futures_util::{Stream, StreamExt, TryStreamExt};
-use tokio_util::task::AbortOnDropHandle;
+use futures_util::StreamExt;
 
-use super::flags::EngineArgs;
-use super::{block_on, complain, exit_code, logging, stdout};
-use crate::engine::{Call, Config, Engine, Targets};
-use input::Job;
+use super::backend::{Backend, BackendArgs};
+use super::outage::Outage;
+use super::screen::Screen;
+use super::sieve_bar::SieveBar;
+use super::{block_on, exit_code, logging};
+use crate::engine::Config;
 use lines::Powers;
+use output::Output;
+use remote::Session;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,7 +49,7 @@ pub struct Args {
     help: (),
 
     #[command(flatten)]
-    engine: EngineArgs,
+    backend: BackendArgs,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
@@ -53,76 +57,27 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let config = Config {
         default_budget: Duration::MAX,
         max_budget: Duration::MAX,
-        ..args.engine.config()?
+        ..args.backend.engine.config()?
     };
     let powers = if args.exponents { Powers::Exponents } else { Powers::Repeated };
-    block_on(config.workers, async {
-        let engine = args.engine.open(config).await?;
+    let workers = config.workers;
+    block_on(workers, async {
+        let backend = args.backend.open(config).await?;
+        let screen = Screen::new(true);
+        let (bar, mut output) = (SieveBar::start(&backend, &screen), Output::new(&screen));
         let jobs = match args.numbers.is_empty() {
-            true => input::from_stdin().left_stream(),
+            true => input::from_stdin(workers.get()).left_stream(),
             false => input::from_arguments(&args.numbers).right_stream(),
         };
-        let result = print(&engine, jobs, powers).await;
-        engine.close().await;
-        result
-    })
-}
-
-async fn print(
-    engine: &Arc<Engine>,
-    jobs: impl Stream<Item = Result<Job>>,
-    powers: Powers,
-) -> Result<ExitCode> {
-    // Tasks of their own go on while this thread reads and writes.
-    let call = engine.caller(None).call(None).waiting_for_queue();
-    let start = |job| {
-        let task = AbortOnDropHandle::new(tokio::spawn(lines(
-            Arc::clone(engine),
-            call.clone(),
-            job,
-            powers,
-        )));
-        async { Ok(task.await?) }
-    };
-    let mut results = pin!(jobs.map_ok(start).try_buffered(engine.config().workers.get() + 1));
-    let mut any_failed = false;
-    while let Some(result) = results.try_next().await? {
-        match result {
-            Ok(texts) => texts
-                .iter()
-                .try_for_each(|text| stdout::write_lines(text))
-                .context("cannot write standard output")?,
-            Err(message) => {
-                complain(message);
-                any_failed = true;
+        let result = match &backend {
+            Backend::Local(solver) => local::print(&solver.engine, jobs, powers, &mut output).await,
+            Backend::Remote(server) => {
+                let outage = Outage::new(&backend, &screen);
+                Session { server, outage, bar: &bar, powers }.print(jobs, &mut output).await
             }
-        }
-    }
-    Ok(exit_code(any_failed))
-}
-
-async fn lines(
-    engine: Arc<Engine>,
-    call: Call,
-    job: Job,
-    powers: Powers,
-) -> Result<Vec<Vec<u8>>, String> {
-    match job {
-        Job::Words(words) => {
-            let lines = engine.factor_words(&call, words, move |it| powers.word_lines(it));
-            lines.await.map_err(|error| error.to_string())
-        }
-        Job::Zero => Ok(vec![b"0:\n".to_vec()]),
-        Job::Big(number) => {
-            let targets = Targets { words: Vec::new(), big: vec![number.clone()] };
-            let factored = engine.factor(&call, targets, None).await;
-            let factorization =
-                factored.and_then(|mut it| it.big.remove(0)).map_err(|error| error.to_string())?;
-            let parts = factorization.parts().iter();
-            let mut text = Vec::new();
-            powers.push_line(&mut text, number, parts.map(|part| (&part.base, part.exponent)));
-            Ok(vec![text])
-        }
-        Job::Bad(message) => Err(message),
-    }
+        };
+        bar.clear();
+        backend.close().await;
+        result.map(|()| exit_code(output.any_failed))
+    })
 }

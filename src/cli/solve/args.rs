@@ -3,16 +3,16 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
+use clap::builder::NonEmptyStringValueParser;
 use encoding_rs::Encoding;
 
 use super::input;
-use super::output::{Detail, Format};
-use crate::cli::client::Credentials;
-use crate::cli::flags::{EngineArgs, duration, positive_duration};
-use crate::cli::values;
+use super::output::Detail;
+use crate::cli::backend::BackendArgs;
+use crate::cli::flags::positive_duration;
+use crate::cli::rules::{GAME_HELP, RuleArgs, game_parser};
+use crate::cli::values::{self, Format};
 use crate::grpc::wire::Quoted;
-use crate::grpc::wire::proto::query::Multipliers;
 use crate::grpc::wire::proto::{Details, Game, Query};
 
 const TEXT_EXTENSIONS: [&str; 3] = ["txt", "log", "out"];
@@ -33,22 +33,16 @@ pub struct Args {
     #[arg(value_name = "TARGET", allow_negative_numbers = true, conflicts_with = "input")]
     pub targets: Vec<OsString>,
 
-    /// In reach, whoever gets to the target or past it wins. In exact, passing it ties
     #[arg(long, ignore_case = true, required_unless_present = "input")]
-    #[arg(value_parser = PossibleValuesParser::new(["reach", "exact"]).try_map(|name| values::game(&name)))]
+    #[arg(value_parser = game_parser(), help = GAME_HELP)]
     game: Option<Game>,
 
     /// The product so far [default: 1]
     #[arg(long, value_name = "P", allow_negative_numbers = true, value_parser = values::number_flag)]
     position: Option<String>,
 
-    /// Multiply by any number in this range [default: 2..9 in reach, the target's primes in exact]
-    #[arg(long, value_name = "MIN..MAX", value_parser = values::range_flag)]
-    range: Option<Multipliers>,
-
-    /// Multiply by any of these numbers
-    #[arg(long, value_name = "A,B", value_parser = values::set_flag, conflicts_with = "range")]
-    set: Option<Multipliers>,
+    #[command(flatten)]
+    rules: RuleArgs,
 
     /// Divisors of the target, which save factoring it
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = values::listed_number_flag)]
@@ -62,17 +56,13 @@ pub struct Args {
     #[arg(long, value_name = "A,B", value_delimiter = ',', ignore_case = true)]
     pub details: Vec<Detail>,
 
-    /// Solve on this server rather than in this process, which leaves --workers and --store unused
-    #[arg(long, value_name = "URL", help_heading = "Reaching a server")]
-    pub server: Option<String>,
-
-    /// If the server goes away during the run, try to reconnect for this long
-    #[arg(long, value_name = "TIME", default_value = "1m", value_parser = duration)]
-    #[arg(help_heading = "Reaching a server")]
-    pub retry_for: humantime::Duration,
+    /// Write each result as soon as it is ready, so that a hard target holds up no other
+    #[arg(long)]
+    pub any_order: bool,
 
     /// Read this file, or standard input for -. It has a target a line, or is CSV, TSV or JSON
-    /// with `target` and any of `id`, `game`, `position`, `range` and `set`. Flags fill in the rest
+    /// with `target` and any of `id`, `game`, `position`, `range`, `set` and `misere`. Flags fill in
+    /// the rest
     #[arg(long, value_name = "FILE", help_heading = "Files")]
     input: Option<PathBuf>,
 
@@ -95,10 +85,7 @@ pub struct Args {
     format: Option<Format>,
 
     #[command(flatten)]
-    pub credentials: Credentials,
-
-    #[command(flatten, next_help_heading = "Solving in this process")]
-    pub engine: EngineArgs,
+    pub backend: BackendArgs,
 }
 
 impl Args {
@@ -111,19 +98,17 @@ impl Args {
             line: wants(Detail::Line),
             bands: wants(Detail::Bands),
             explanation: wants(Detail::Explanation),
-            ..Details::default()
+            grundy: wants(Detail::Grundy),
         };
         Query {
             game: self.game.unwrap_or_default().into(),
             target: String::new(),
             position: self.position.clone().unwrap_or_default(),
-            multipliers: self.range.clone().or_else(|| self.set.clone()),
+            multipliers: self.rules.multipliers(),
             details: (details != Details::default()).then_some(details),
             known_factors: self.known_factors.clone(),
-            budget_ms: self
-                .budget
-                .map_or(0, |time| time.as_millis().try_into().unwrap_or(u32::MAX)),
-            ..Query::default()
+            budget_ms: self.budget.map_or(0, values::milliseconds),
+            misere: self.rules.misere,
         }
     }
 

@@ -1,20 +1,17 @@
 //! One block's stream of queries, opened again from the first unanswered row whenever it breaks.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use futures_util::{StreamExt, stream};
-use tonic::{Code, Status};
+use tonic::Status;
 
 use super::job::Job;
 use super::row::Row;
 use crate::cli::backend::Responses;
+use crate::cli::outage::Outage;
 use crate::grpc::wire::proto::SolveStreamRequest;
 use crate::grpc::wire::proto::solve_stream_response::Result as Answered;
-
-/// The pause before each new attempt doubles, from the first of these to the second.
-const PAUSES: [Duration; 2] = [Duration::from_millis(25), Duration::from_secs(1)];
 
 pub struct Call {
     job: Arc<Job>,
@@ -50,28 +47,18 @@ impl Call {
 
     async fn retry(&mut self, index: usize, mut status: Status) -> Result<Answered> {
         let job = Arc::clone(&self.job);
-        let (patience, since) = (job.retry_for, Instant::now());
-        let [mut pause, longest_pause] = PAUSES;
-        if may_pass(&status) && !patience.is_zero() {
-            let cause = job.backend.explain(&status);
-            job.progress.say(format_args!("{cause}; reconnecting for up to {patience}"));
-        }
-        while may_pass(&status) {
-            let Some(left) = patience.checked_sub(since.elapsed()) else {
-                bail!("gave up after {patience} (--retry-for): {}", job.backend.explain(&status));
-            };
+        let mut outage = Outage::new(&job.backend, &job.progress.screen);
+        loop {
             self.responses = None;
-            tokio::time::sleep(pause.min(left)).await;
-            pause = longest_pause.min(2 * pause);
+            outage.wait(&status).await?;
             match self.attempt(index).await {
                 Ok(answer) => {
-                    job.progress.say("reconnected");
+                    outage.end();
                     return Ok(answer);
                 }
                 Err(next) => status = next,
             }
         }
-        Err(job.backend.explain(&status))
     }
 }
 
@@ -82,17 +69,4 @@ async fn open(job: &Arc<Job>, rows: &Arc<Vec<Row>>, first: usize) -> Result<Resp
     let requests =
         queries.map(|query| SolveStreamRequest { query: Some(query), ..Default::default() });
     job.backend.solve(stream::iter(requests)).await
-}
-
-/// Besides UNAVAILABLE, these are what tonic makes of a broken connection, and what a proxy makes
-/// of a stream that lasts too long for it.
-fn may_pass(status: &Status) -> bool {
-    matches!(
-        status.code(),
-        Code::Unavailable
-            | Code::Unknown
-            | Code::Internal
-            | Code::Cancelled
-            | Code::DeadlineExceeded
-    )
 }

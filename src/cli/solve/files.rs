@@ -72,7 +72,7 @@ impl Input {
     ) -> Result<()> {
         let mut file = self.handle.as_file();
         let buffered = io::BufReader::with_capacity(READ_BYTES, file);
-        let mut reader = Reader::new(buffered, options, |warning| progress.say(warning))?;
+        let mut reader = Reader::new(buffered, options, |warning| progress.screen.say(warning))?;
         let mut rows_read = 0;
         while let Some(rows) = reader.next_block()? {
             rows_read += rows.len() as u64;

@@ -1,13 +1,14 @@
 //! `mulgame solve`: answers targets from the command line, or a file of any length.
 //!
-//! `input` turns a file into blocks of rows, on a thread of its own. `answers` takes a few blocks
-//! at a time through the backend, and has `output` print each result. This thread writes them in
-//! order. Every queue between them is bounded, and so is the memory.
+//! `input` turns a file into blocks of rows, on a thread of its own. `in_order` or `any_order`
+//! takes them through the backend, and has `output` print each result. This thread writes them.
+//! Every queue between them is bounded, and so is the memory.
 
-mod answers;
+mod any_order;
 mod args;
 mod call;
 mod files;
+mod in_order;
 mod input;
 mod job;
 mod output;
@@ -20,22 +21,21 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 pub use args::Args;
 pub use input::read_rows;
 
-use super::backend::Backend;
-use super::client::Remote;
 use super::number::separating_mark;
+use super::screen::Screen;
+use super::sieve_bar::SieveBar;
 use super::{block_on, complain, exit_code, expression, logging};
 use crate::engine::{CacheScope, Config};
-use crate::grpc::Solver;
 use crate::grpc::wire::Quoted;
 use files::{Input, Output};
 use job::Job;
-use output::Printer;
+use output::{Piece, Printer};
 use progress::{Feed, Progress};
 use row::{Origin, Row};
 
@@ -49,34 +49,26 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         // Most 64-bit targets cost less to settle than to insert.
         cache_scope: CacheScope::Costly,
         max_budget: Duration::MAX,
-        ..args.engine.config()?
+        ..args.backend.engine.config()?
     };
     let input = args.input().map(Input::open).transpose()?;
     block_on(config.workers, async {
         let origin = if input.is_some() { Origin::File } else { Origin::Arguments };
+        let backend = args.backend.open(config).await?;
+        let screen = Screen::new(args.output().is_none());
         let job = Arc::new(Job {
-            backend: backend(args, config).await?,
             template: args.template(),
             printer: Printer { format: args.format(), details: args.details.clone(), origin },
-            retry_for: args.retry_for,
-            progress: Progress::new(
-                input.as_ref().map_or(Feed::Arguments, Input::feed),
-                args.output().is_none(),
-            ),
+            sieve_bar: SieveBar::start(&backend, &screen),
+            progress: Progress::new(input.as_ref().map_or(Feed::Arguments, Input::feed), screen),
+            backend,
         });
         let result = solve(&job, args, input).await;
+        job.sieve_bar.clear();
         job.progress.clear();
         job.backend.close().await;
         result
     })
-}
-
-async fn backend(args: &Args, config: Config) -> Result<Backend> {
-    let Some(server) = &args.server else {
-        ensure!(!args.credentials.any(), "the TLS and token flags need a --server");
-        return Ok(Backend::Local(Solver::over(args.engine.open(config).await?)));
-    };
-    Backend::connect(Remote::new(server, &args.credentials)?).await
 }
 
 async fn solve(job: &Arc<Job>, args: &Args, input: Option<Input>) -> Result<ExitCode> {
@@ -88,16 +80,24 @@ async fn solve(job: &Arc<Job>, args: &Args, input: Option<Input>) -> Result<Exit
     let first = blocks.try_next().await?;
     let mut output = Output::create(args.output(), input.as_ref())?;
     if let Some(warning) = args.format_warning() {
-        job.progress.say(warning);
+        job.progress.screen.say(warning);
     }
-    job.progress.around_output(|| output.write(job.printer.header().as_bytes()))?;
+    job.progress.screen.around_output(|| output.write(job.printer.header().as_bytes()))?;
 
     let blocks = stream::iter(first.map(Ok)).chain(blocks.fuse());
-    let mut pieces = pin!(answers::in_order(Arc::clone(job), blocks));
     let mut tally = job.progress.tally();
-    while let Some(piece) = pieces.try_next().await? {
-        job.progress.around_output(|| output.write(&piece.text))?;
+    let mut write = |piece: Piece| {
+        job.progress.screen.around_output(|| output.write(&piece.text))?;
         tally.add(&piece);
+        Ok(())
+    };
+    if args.any_order {
+        any_order::answer(job, blocks, write).await?;
+    } else {
+        let mut pieces = pin!(in_order::pieces(Arc::clone(job), blocks));
+        while let Some(piece) = pieces.try_next().await? {
+            write(piece)?;
+        }
     }
     Ok(exit_code(tally.finish()))
 }

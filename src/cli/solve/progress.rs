@@ -1,13 +1,12 @@
 //! What standard error shows of a run: a progress bar, warnings, errors and a summary.
 
-use std::fmt::Display;
 use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, ProgressBar, ProgressState, ProgressStyle};
 
 use super::output::{Counts, Piece};
-use crate::cli::complain;
+use crate::cli::screen::Screen;
 
 /// A file's errors are all in the output. So many are repeated where they cannot be missed.
 const ERRORS_REPEATED: u64 = 10;
@@ -24,33 +23,23 @@ pub enum Feed {
 
 #[derive(Clone)]
 pub struct Progress {
+    pub screen: Screen,
     bar: ProgressBar,
     reads_file: bool,
-    results_on_terminal: bool,
 }
 
 impl Progress {
-    pub fn new(feed: Feed, writes_to_stdout: bool) -> Self {
+    pub fn new(feed: Feed, screen: Screen) -> Self {
         let bar = match feed {
-            Feed::Pipe | Feed::File if io::stderr().is_terminal() => bar(feed),
+            Feed::Pipe | Feed::File if screen.has_bars() => bar(feed, &screen),
             _ => ProgressBar::hidden(),
         };
-        let results_on_terminal = writes_to_stdout && io::stdout().is_terminal();
-        Self { bar, reads_file: feed != Feed::Arguments, results_on_terminal }
+        Self { screen, bar, reads_file: feed != Feed::Arguments }
     }
 
     /// Takes the latest estimate of how many rows there are.
     pub fn expect(&self, rows: u64) {
         self.bar.set_length(rows);
-    }
-
-    pub fn say(&self, message: impl Display) {
-        self.bar.suspend(|| complain(message));
-    }
-
-    /// Takes the bar away during `write`, if the two share a screen.
-    pub fn around_output<T>(&self, write: impl FnOnce() -> T) -> T {
-        if self.results_on_terminal { self.bar.suspend(write) } else { write() }
     }
 
     pub fn clear(&self) {
@@ -62,7 +51,7 @@ impl Progress {
     }
 }
 
-fn bar(feed: Feed) -> ProgressBar {
+fn bar(feed: Feed, screen: &Screen) -> ProgressBar {
     let template = match feed {
         Feed::File => "{wide_bar} {percent:>3}%  {human_pos} rows  {rate} rows/s  {eta} left",
         _ => "{spinner} {human_pos} rows  {rate} rows/s  {elapsed} so far",
@@ -74,7 +63,7 @@ fn bar(feed: Feed) -> ProgressBar {
         };
     };
     let style = ProgressStyle::with_template(template).expect("both templates are valid");
-    let bar = ProgressBar::no_length().with_style(style.with_key("rate", rate));
+    let bar = screen.add(ProgressBar::hidden().with_style(style.with_key("rate", rate)));
     bar.enable_steady_tick(Duration::from_millis(200));
     bar
 }
@@ -88,14 +77,14 @@ pub struct Tally<'a> {
 
 impl Tally<'_> {
     pub fn add(&mut self, piece: &Piece) {
-        let Progress { bar, reads_file, results_on_terminal } = self.progress;
-        let to_show = match (reads_file, results_on_terminal) {
+        let Progress { screen, bar, reads_file } = self.progress;
+        let to_show = match (reads_file, screen.shows_results) {
             (false, _) => u64::MAX,
             (true, false) => ERRORS_REPEATED,
             (true, true) => 0,
         };
         for (error, _) in piece.errors.iter().zip(self.counts.failed..to_show) {
-            self.progress.say(error);
+            screen.say(error);
         }
         self.counts += piece.counts;
         bar.set_position(self.counts.rows());
@@ -106,7 +95,7 @@ impl Tally<'_> {
         self.progress.clear();
         if let unmarked @ 1.. = self.counts.unmarked_probable {
             let verdicts = if unmarked == 1 { "verdict rests" } else { "verdicts rest" };
-            complain(format_args!(
+            self.progress.screen.say(format_args!(
                 "{} {verdicts} on a probable prime; --details probable_prime adds a field for that",
                 HumanCount(unmarked)
             ));
@@ -114,7 +103,7 @@ impl Tally<'_> {
         if self.progress.reads_file
             && let Some(summary) = self.summary()
         {
-            complain(summary);
+            self.progress.screen.say(summary);
         }
         self.counts.failed > 0
     }

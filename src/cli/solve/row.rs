@@ -33,6 +33,8 @@ pub enum Field {
     Position,
     Range,
     Set,
+    #[strum(to_string = "misere", serialize = "misère")]
+    Misere,
 }
 
 /// Something for each [`Field`], in its order.
@@ -62,6 +64,7 @@ struct Rules {
     game: Option<Game>,
     position: Option<CompactString>,
     multipliers: Option<Multipliers>,
+    misere: Option<bool>,
 }
 
 impl Row {
@@ -77,7 +80,7 @@ impl Row {
     }
 
     pub fn of_target(place: u64, target: &str) -> Self {
-        Self::new(place, ["", target, "", "", "", ""], Comma::Groups)
+        Self::new(place, ["", target, "", "", "", "", ""], Comma::Groups)
     }
 
     /// A target on the command line, which may be an expression.
@@ -133,13 +136,14 @@ impl Row {
     /// `template` fills in what the row leaves out. `None` if the row has a [`fault`](Self::fault).
     #[inline]
     pub fn query(&self, template: &Query) -> Option<Query> {
-        let Rules { game, position, multipliers } = self.complete_rules(template).ok()?;
+        let Rules { game, position, multipliers, misere } = self.complete_rules(template).ok()?;
         Some(Query {
             game: game.map_or(template.game, Into::into),
             target: self.target.as_str().to_owned(),
             position: position.as_deref().unwrap_or(&template.position).to_owned(),
             multipliers: multipliers.as_ref().or(template.multipliers.as_ref()).cloned(),
             known_factors: template.known_factors.clone(),
+            misere: misere.unwrap_or(template.misere),
             ..*template
         })
     }
@@ -156,7 +160,7 @@ impl Row {
 
 impl Rules {
     #[inline]
-    fn read([game, position, range, set]: [&str; 4], comma: Comma) -> Result<Self, String> {
+    fn read([game, position, range, set, misere]: [&str; 5], comma: Comma) -> Result<Self, String> {
         let game = optional(Field::Game, game, values::game)?;
         let position = optional(Field::Position, position, |text| digits(text, comma))?;
         if !range.is_empty() && !set.is_empty() {
@@ -164,7 +168,8 @@ impl Rules {
         }
         let range = optional(Field::Range, range, values::range)?;
         let set = optional(Field::Set, set, values::set)?;
-        Ok(Self { game, position, multipliers: range.or(set) })
+        let misere = optional(Field::Misere, misere, values::boolean)?;
+        Ok(Self { game, position, multipliers: range.or(set), misere })
     }
 }
 
@@ -181,7 +186,7 @@ fn optional<T, E: Display>(
 #[cold]
 fn invalid(field: Field, text: &str, why: impl Display) -> String {
     let reason = match field {
-        Field::Game => Reason::InvalidGame,
+        Field::Game | Field::Misere => Reason::InvalidGame,
         Field::Position => Reason::InvalidPosition,
         Field::Range | Field::Set => Reason::InvalidMultipliers,
         Field::Id | Field::Target => Reason::InvalidTarget,

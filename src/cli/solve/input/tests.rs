@@ -40,7 +40,11 @@ fn a_table_from_the_csv_crate_is_read_cell_for_cell() {
             let cells =
                 [noise(&mut rng, &TEXT, 5), noise(&mut rng, &TEXT, 5), rng.u128(..).to_string()];
             writer.write_record(&cells).unwrap();
-            expected.push(Row::new(line, [&cells[1], &cells[2], "", "", "", ""], Comma::Groups));
+            expected.push(Row::new(
+                line,
+                [&cells[1], &cells[2], "", "", "", "", ""],
+                Comma::Groups,
+            ));
             line += 1 + cells.concat().matches('\n').count() as u64;
         }
         assert_eq!(rows(&writer.into_inner().unwrap(), rng.usize(1..50)), Some(expected));
@@ -58,7 +62,7 @@ fn json_numbers_of_any_size_are_read_exactly() {
             serde_json::json!(id)
         );
         let expected =
-            Row::new(1, [&id, &target, "", &position, &format!("2..{max}"), ""], Comma::Groups);
+            Row::new(1, [&id, &target, "", &position, &format!("2..{max}"), "", ""], Comma::Groups);
         assert!(expected.is_readable() && expected.target == target);
         assert_eq!(rows(line.as_bytes(), 64), Some(vec![expected]));
     }

@@ -45,7 +45,8 @@ impl<W: FnMut(&str)> Warnings<W> {
             let mut words = lowercase.split(|it: char| !it.is_alphabetic());
             words.any(|word| strsim::jaro_winkler(word, field) >= SIMILAR)
         };
-        let rules = [Field::Game, Field::Position, Field::Range, Field::Set].map(<&str>::from);
+        let rules = [Field::Game, Field::Position, Field::Range, Field::Set, Field::Misere]
+            .map(<&str>::from);
         if let Some(field) = rules.into_iter().find(resembles) {
             self.gave_name = true;
             self.give(

@@ -56,6 +56,7 @@ fn detail_text(verdict: &Verdict, detail: Detail) -> String {
         Detail::Line => verdict.line.join(" * "),
         Detail::Explanation => verdict.explanation.clone(),
         Detail::ProbablePrime => verdict.rests_on_probable_prime.to_string(),
+        Detail::Grundy => verdict.grundy.map(|value| value.to_string()).unwrap_or_default(),
         Detail::Factorization => {
             verdict.factorization.as_ref().map(text::product).unwrap_or_default()
         }

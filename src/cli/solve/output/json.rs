@@ -49,6 +49,7 @@ fn value(verdict: &Verdict, detail: Detail) -> Value {
         Detail::Line => json!(verdict.line),
         Detail::Explanation => json!(verdict.explanation),
         Detail::ProbablePrime => json!(verdict.rests_on_probable_prime),
+        Detail::Grundy => json!(verdict.grundy),
         Detail::Factorization => verdict.factorization.as_ref().map(factorization).into(),
     }
 }

@@ -9,15 +9,11 @@ use std::io;
 use std::ops::AddAssign;
 
 use super::row::{Origin, Row};
+use crate::cli::values::Format;
 use crate::grpc::wire::proto::{Outcome, Verdict};
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
-    Text,
-    Csv,
-    #[value(alias = "ndjson")]
-    Jsonl,
-}
+/// A piece is written, or waits for its turn, once it has this much. Only details come near it.
+const MAX_PIECE_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
@@ -28,16 +24,24 @@ pub enum Detail {
     Bands,
     Explanation,
     Factorization,
+    Grundy,
     #[value(alias = "probable-prime")]
     ProbablePrime,
 }
 
-/// The results of consecutive rows, ready to write.
+/// The results of some rows, ready to write.
 #[derive(Default)]
 pub struct Piece {
     pub text: Vec<u8>,
     pub counts: Counts,
     pub errors: Vec<String>,
+}
+
+impl Piece {
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.text.len() >= MAX_PIECE_BYTES
+    }
 }
 
 #[derive(Clone, Copy, Default)]

@@ -48,6 +48,7 @@ fn print_detail(out: &mut Vec<u8>, verdict: &Verdict, detail: Detail) -> io::Res
         Detail::Explanation => wrapped(&verdict.explanation),
         // The verdict's own line says so.
         Detail::ProbablePrime => return Ok(()),
+        Detail::Grundy => verdict.grundy.map(|value| value.to_string()).unwrap_or_default(),
         Detail::Factorization => verdict.factorization.as_ref().map(product).unwrap_or_default(),
     };
     let mut label = format!("  {}:", <&str>::from(detail));

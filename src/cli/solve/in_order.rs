@@ -14,12 +14,8 @@ use super::call::Call;
 use super::job::Job;
 use super::output::Piece;
 use super::row::Row;
-use crate::grpc::wire::proto::solve_stream_response::Result as Answered;
 
-/// A block waits for its turn once it has printed this much. Only details come near it.
-const MAX_PIECE_BYTES: usize = 1 << 20;
-
-pub fn in_order(
+pub fn pieces(
     job: Arc<Job>,
     blocks: impl Stream<Item = Result<Vec<Row>>>,
 ) -> impl Stream<Item = Result<Piece>> {
@@ -44,19 +40,20 @@ async fn answer(job: Arc<Job>, rows: Arc<Vec<Row>>, sender: mpsc::Sender<Piece>)
         if let Some(fault) = row.fault(&job.template) {
             job.printer.error(&mut piece, row, fault)?;
         } else {
+            job.sieve_bar.awaiting(|| row.query(&job.template));
             match sending_meanwhile(call.answer(index), &mut piece, &sender).await {
-                Ok(Answered::Verdict(verdict)) => job.printer.verdict(&mut piece, row, &verdict)?,
-                Ok(Answered::Error(error)) => job.printer.error(&mut piece, row, error)?,
+                Ok(answer) => job.print(&mut piece, row, answer)?,
                 Err(error) => {
                     sender.send(piece).await?;
                     return Err(error.context(format!("stopped at {}", job.printer.place(row))));
                 }
             }
         }
-        if piece.text.len() >= MAX_PIECE_BYTES {
+        if piece.is_full() {
             sender.send(take(&mut piece)).await?;
         }
     }
+    job.sieve_bar.awaiting(|| None);
     Ok(piece)
 }
 
