@@ -46,6 +46,18 @@ async function open(t, hash, { url = server.url, ...options } = {}) {
 
 /**
  * @param {Page} page
+ * @param {string} hash
+ */
+async function visit(page, hash) {
+  await page.evaluate((hash) => {
+    location.hash = hash;
+    return new Promise((resolve) => addEventListener("hashchange", () => resolve(true)));
+  }, hash);
+  await settled(page);
+}
+
+/**
+ * @param {Page} page
  * @param {string | RegExp} name
  */
 async function press(page, name) {
@@ -56,7 +68,7 @@ async function press(page, name) {
 /** @param {Page} page @param {number | string} multiplier */
 const play = (page, multiplier) => press(page, `Play ${multiplier}:`);
 /** @param {Page} page */
-const headline = (page) => page.locator("#verdict :is(.headline, h3)").textContent();
+const headline = (page) => page.locator("#verdict h2").textContent();
 /** @param {Page} page @param {string} selector */
 const texts = (page, selector) => page.locator(selector).allTextContents();
 
@@ -136,7 +148,7 @@ test("4,096 bits, to a last move that passes the largest number", async (t) => {
 });
 
 test("a billion multipliers", async (t) => {
-  const page = await open(t, "target=10^10&multipliers=2..10^9");
+  const page = await open(t, "target=10^10-1+1&multipliers=2..10^9");
   assert.deepEqual(await texts(page, ".count"), ["5 moves", "3 moves", "999,999,991 moves"]);
   await page.getByLabel("Any other multiplier").fill("10^9 + 1");
   await press(page, /^Play$/);
@@ -149,7 +161,7 @@ test("a billion multipliers", async (t) => {
 test("a detail that is too large spoils nothing else", async (t) => {
   const page = await open(t, "target=2^4095&multipliers=2");
   assert.equal(await headline(page), "Player A wins in 4,095 plies");
-  assert.deepEqual(await texts(page, ".notice h3"), ["There is too much to show"]);
+  assert.deepEqual(await texts(page, ".notice h2"), ["There is too much to show"]);
   assert.deepEqual(await texts(page, ".move"), ["×2"]);
 });
 
@@ -195,7 +207,7 @@ test("a server that wants a token", async (t) => {
     [TOKEN, "Player A wins in 5 plies"],
   ];
   for (const [token, expected] of attempts) {
-    await page.getByLabel("Token").fill(token);
+    await page.getByRole("textbox", { name: "Token" }).fill(token);
     await press(page, "Use token");
     assert.equal(await headline(page), expected);
   }
@@ -216,8 +228,9 @@ test("bad input is explained, and stays text", async (t) => {
     ["target=5&moves=9,9", "not those of a game"],
     ["multipliers=9..2", "INVALID_MULTIPLIERS"],
   ];
+  const page = await open(t, "");
   for (const [hash, explanation] of explanations) {
-    const page = await open(t, hash);
+    await visit(page, hash);
     assert.equal(await headline(page), "That is not a valid game", hash);
     assert.ok((await page.locator("#verdict").textContent())?.includes(explanation), hash);
     assert.equal(await page.locator("#injected").count(), 0);
@@ -272,10 +285,11 @@ for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
       "game=exact&target=2^50*3^49*7&moves=7",
       "target=x",
     ];
+    const page = await open(t, "", { colorScheme, viewport: { width: 340, height: 700 } });
+    await page.evaluate(axe.source);
     for (const hash of hashes) {
-      const page = await open(t, hash, { colorScheme, viewport: { width: 340, height: 700 } });
+      await visit(page, hash);
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 340, hash);
-      await page.evaluate(axe.source);
       /** @type {axe.AxeResults} */
       const { violations } = await page.evaluate("axe.run()");
       const found = violations.flatMap(({ id, nodes }) =>

@@ -11,6 +11,7 @@ use http_body::Frame;
 use http_body_util::combinators::UnsyncBoxBody;
 use http_body_util::{BodyExt, Full, StreamBody};
 use prost::Message;
+use serde::Serialize;
 use serde_json::json;
 use tokio::sync::mpsc;
 use tonic::{Code, Status};
@@ -48,19 +49,25 @@ pub fn in_chunks(content_type: &'static str, length: usize) -> (Response, mpsc::
     (response, sender)
 }
 
+#[derive(Serialize)]
+struct Error<'a> {
+    code: &'a str,
+    message: &'a str,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    details: Vec<serde_json::Value>,
+}
+
 /// The failure of a call, with the same message and details as over gRPC.
 pub fn error(status: &Status) -> Response {
     let (code, http_status) = spelling(status.code());
-    let mut error = json!({ "code": code, "message": status.message() });
+    let detail = |any: &prost_types::Any| {
+        let name = any.type_url.rsplit('/').next();
+        json!({ "type": name, "value": BASE64_STANDARD_NO_PAD.encode(&any.value) })
+    };
     let details = tonic_types::pb::Status::decode(status.details()).unwrap_or_default().details;
-    if !details.is_empty() {
-        let detail = |any: &prost_types::Any| {
-            let name = any.type_url.rsplit('/').next();
-            json!({ "type": name, "value": BASE64_STANDARD_NO_PAD.encode(&any.value) })
-        };
-        error["details"] = details.iter().map(detail).collect();
-    }
-    let mut response = whole(http_status, JSON, error.to_string());
+    let details = details.iter().map(detail).collect();
+    let error = serde_json::to_vec(&Error { code, message: status.message(), details });
+    let mut response = whole(http_status, JSON, error.expect("it holds only strings"));
     if status.code() == Code::Unauthenticated {
         response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
     }

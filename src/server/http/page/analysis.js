@@ -77,8 +77,9 @@ async function showMoves(game, pendingVerdict, pendingAnalysis, signal, actions)
 
   const list = async () => {
     const verdict = await pendingVerdict;
-    const { bestMove, gameOver } = verdict;
-    if (gameOver) return remark("No moves are left.");
+    if (verdict.gameOver) return remark("No moves are left.");
+    // If the budget found none, the call that lists every move still may.
+    const { bestMove } = verdict.bestMove ? verdict : await pendingAnalysis.catch(() => verdict);
     if (game.solverMovesAt(game.moves.length) && bestMove) {
       setTimeout(() => signal.aborted || actions.reply(bestMove), REPLY_DELAY_MS);
       return remark("The solver is about to move.");
@@ -92,7 +93,8 @@ async function showMoves(game, pendingVerdict, pendingAnalysis, signal, actions)
       return movesView((await pendingAnalysis).moves ?? [], play);
     } catch (error) {
       const best = bestMove ? [{ ...verdict, min: bestMove, max: bestMove }] : [];
-      return [...movesView(best, play), notice(error, actions.retry)];
+      const caveat = remark("The list of moves is incomplete.");
+      return [...movesView(best, play), ...caveat, notice(error, actions.retry)];
     }
   };
   // `list` may return without waiting for it.

@@ -25,7 +25,8 @@ export const FIELDS = /** @type {const} */ ([
  * @returns {Address}
  */
 export function readAddress(hash) {
-  const fields = new URLSearchParams(hash.slice(1));
+  // A plus is arithmetic here, and no space.
+  const fields = new URLSearchParams(hash.slice(1).replaceAll("+", "%2B"));
   const setup = /** @type {Setup} */ (
     Object.fromEntries(FIELDS.map((name) => [name, fields.get(name) ?? ""]))
   );
@@ -38,7 +39,8 @@ export function readAddress(hash) {
 /** @param {Address} address */
 export function writeAddress({ setup, moves }) {
   const fields = Object.entries({ ...setup, moves: moves.join() }).filter(([, text]) => text);
-  return `#${new URLSearchParams(fields)}`.replace(/%2C|%3F|%5E/g, decodeURIComponent);
+  const hash = `#${new URLSearchParams(fields)}`.replaceAll("+", "%20");
+  return hash.replace(/%2B|%2C|%3F|%5E/g, decodeURIComponent);
 }
 
 /** @param {Move} move */

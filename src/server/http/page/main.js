@@ -52,6 +52,7 @@ function show() {
     game = new Game(address);
   } catch (error) {
     game = undefined;
+    forgetPicture();
     document.body.dataset.state = "invalid";
     replace(byId("verdict"), [notice(error, retry)]);
     byId("verdict").ariaBusy = "false";

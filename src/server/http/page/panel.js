@@ -86,6 +86,6 @@ function tokenNotice(retry) {
  * @param {Child[]} more
  */
 function box(title, message, ...more) {
-  const text = [html("h3", {}, title), html("p", {}, message)];
+  const text = [html("h2", {}, title), html("p", {}, message)];
   return html("div", { class: "notice", role: "alert" }, ...text, ...more);
 }

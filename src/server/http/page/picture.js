@@ -30,7 +30,7 @@ export function showPicture(game, analysis, signal, retry) {
   draw = undefined;
   const key = JSON.stringify(game.rules);
   if (board?.key !== key) {
-    forgetPicture();
+    board?.calls.abort();
     const calls = new AbortController();
     const data = game.isReach
       ? solve({ ...game.rules, details: { bands: true } }, calls.signal).then(
@@ -52,7 +52,8 @@ export function showPicture(game, analysis, signal, retry) {
 
 export function forgetPicture() {
   board?.calls.abort();
-  board = undefined;
+  board = draw = undefined;
+  replace(panel, []);
 }
 
 let drawnWidth = 0;
