@@ -101,11 +101,7 @@ fn run_in_one_lane<T: Task>(n: &Number, task: T) -> T::Output {
 macro_rules! inline_if {
     ($is_small:expr, $cpu:expr, $operation:expr) => {
         if $is_small && !$crate::factor::cpu::IS_DEBUG {
-            // Unlike `outline`, this leaves the choice to the compiler.
-            $cpu.enable(
-                #[inline(always)]
-                || $operation,
-            )
+            $operation
         } else {
             $crate::factor::cpu::outline!($cpu, $operation)
         }

@@ -19,7 +19,7 @@ pub const MAX_BITS: usize = capacity(MAX_LIMBS);
 
 /// With more, this ring is hardly faster than the portable one.
 const MAX_LIMBS: usize = 10;
-const INLINED_LIMBS: usize = 6;
+const INLINED_LIMBS: usize = 5;
 const SPARE_BITS: usize = 5;
 
 /// A column of a product gathers N terms below 9 * 2^2w and N below 2^2w. They and a carry must
@@ -52,16 +52,15 @@ fn run_sized<C: Vectors, const N: usize, T: Task>(cpu: C, n: &Number, task: T) -
     outline!(cpu, task.run(&ring))
 }
 
-/// `for $i in 0..$count`, written out up to [`INLINED_LIMBS`]. The compiler would keep the loop,
+/// `for $i in 0..$count`, written out up to [`MAX_LIMBS`]. The compiler would keep the loop,
 /// and with it the columns in memory.
 macro_rules! unrolled {
     (for $i:ident in 0..$count:ident $body:block) => {
-        unrolled!($i, $count, $body, 0 1 2 3 4 5)
+        unrolled!($i, $count, $body, 0 1 2 3 4 5 6 7 8 9)
     };
     ($i:ident, $count:ident, $body:block, $($index:literal)*) => {
         $(if $index < $count { let $i = $index; $body })*
-        #[allow(clippy::needless_range_loop)]
-        for $i in INLINED_LIMBS..$count $body
+        const { assert!(MAX_LIMBS == [$($index),*].len()) };
     };
 }
 
