@@ -129,7 +129,7 @@ async fn send(
     poll_fn(|cx| stream.poll_reset(cx)).await.ok().map(drop)
 }
 
-/// Returns the responses, none of which has been read, once many of their calls have been ended.
+/// Returns the responses, none of which has been read, once half of their calls have been ended.
 async fn stays_within(
     limit_mib: u64,
     connections: usize,
@@ -145,7 +145,7 @@ async fn stays_within(
     eventually("calls are ended", async || {
         assert_eq!(solve(&other_caller, Query::exact(12)).await.unwrap().best_move, "2");
         let ended = server.metric("grpc_server_handled_total", &["ResourceExhausted"]).await;
-        (ended >= 64.0).then_some(())
+        (ended as usize >= connections * STREAMS / 2).then_some(())
     })
     .await;
     let peak_mib = peak_memory(&server) / MIB;
@@ -162,6 +162,21 @@ async fn unfinished_requests_stay_within_the_bound_and_are_told_why_they_end() {
     let replies = unread.into_iter().map(|response| Box::pin(Reply::read(response)));
     let status = futures_util::future::select_all(replies).await.0.unwrap().status();
     assert_eq!((status.code(), reason(&status)), (Code::ResourceExhausted, "TOO_MUCH_BUFFERED"));
+}
+
+/// What it saves shows only with the default limit, after gigabytes of responses.
+#[cfg(target_env = "gnu")]
+#[tokio::test]
+async fn glibc_is_told_to_give_large_blocks_back_unless_the_operator_has_chosen() {
+    for (chosen, expected) in [(None, "1048576"), (Some("65536"), "65536")] {
+        let mut serve = crate::common::mulgame();
+        serve.arg("serve").env_remove("MALLOC_MMAP_THRESHOLD_");
+        let server =
+            Server::spawn(serve.envs(chosen.map(|it| ("MALLOC_MMAP_THRESHOLD_", it)))).await;
+        let variables = fs::read(format!("/proc/{}/environ", server.pid())).unwrap();
+        let expected = format!("MALLOC_MMAP_THRESHOLD_={expected}");
+        assert!(variables.split(|&byte| byte == 0).any(|it| it == expected.as_bytes()));
+    }
 }
 
 #[tokio::test]

@@ -1,5 +1,7 @@
 //! `mulgame serve`.
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod allocator;
 mod args;
 mod signals;
 
@@ -18,6 +20,8 @@ use crate::grpc::Solver;
 use crate::server::{Access, Door, Listener, Server};
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    allocator::restart_tuned();
     let _traces = logging::start_with_traces(args.log_format);
     let config = args.config()?;
     let (kernel, workers) = (config.kernel, config.workers);

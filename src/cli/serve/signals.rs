@@ -33,6 +33,8 @@ mod platform {
     pub struct StopRequests([Signal; 2]);
 
     pub fn listen(access: Arc<Access>) -> io::Result<StopRequests> {
+        // A failed `exec` leaves SIGPIPE fatal, and the handler outlives this value.
+        drop(signal(SignalKind::pipe())?);
         let mut hangups = signal(SignalKind::hangup())?;
         tokio::spawn(async move {
             while hangups.recv().await.is_some() {
