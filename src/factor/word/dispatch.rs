@@ -36,7 +36,6 @@ pub struct Arithmetic {
     kernel: Kernel,
     /// The largest narrow modulus, and the largest middle one.
     max_moduli: [u64; 2],
-    vector_lanes: usize,
     /// For each width, the lanes of the ring that does the most work in a given time.
     pub max_lanes: [usize; 3],
 }
@@ -51,7 +50,7 @@ impl Arithmetic {
         };
         let vector_lanes = kernel.instructions().lanes();
         let max_lanes = kernel.tuning().interleaved.map(|vectors| vectors * vector_lanes);
-        Self { kernel, max_moduli, vector_lanes, max_lanes }
+        Self { kernel, max_moduli, max_lanes }
     }
 
     /// Runs `division` with this kernel's trial division.
@@ -76,7 +75,7 @@ impl Arithmetic {
     pub fn lanes_for(&self, count: usize, width: Width) -> usize {
         match self.kernel.instructions() {
             #[cfg(target_arch = "x86_64")]
-            Instructions::Ifma(_) if count <= self.vector_lanes => self.vector_lanes,
+            Instructions::Ifma(_) if count <= Ifma::LANES => Ifma::LANES,
             _ if count > self.kernel.tuning().max_scalar_words => self.max_lanes[width as usize],
             _ if count > LONE_CURVES => SCALAR_LANES,
             _ => LONE_CURVES,

@@ -10,6 +10,7 @@ use crate::factor::cpu::{Instructions, Kernel};
 type Lanes = [u64; Model::LANES];
 
 #[test]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_mut, unused_variables))]
 fn every_instruction_agrees_with_the_model() {
     let available = Kernel::available();
     for name in ["ifma", "avx512", "avx2"] {
