@@ -17,6 +17,7 @@ mod schedule;
 mod search;
 mod sieve;
 mod splitter;
+mod steps;
 mod structured;
 #[cfg(test)]
 mod tests;

@@ -67,14 +67,17 @@ const SHORT_UNIT: Duration = Duration::from_millis(2);
 /// The largest base that a short stint tests for primality, in about a millisecond.
 pub const SHORT_TEST_BITS: usize = 1024;
 
+/// What a curve takes besides its products: mainly an inverse and a gcd.
+const CURVE_SETUP: Duration = Duration::from_micros(4);
+
 /// The time that curves get before the sieve, as a share of the sieve's.
-const CURVES_SHARE: f64 = 0.12;
+const CURVES_SHARE: f64 = 0.1;
 
 /// The time that the structured methods get, as a share of the other methods'.
 const STRUCTURED_SHARE: f64 = 0.025;
 
 /// Once the curves have had this long in vain, the structured methods run to their end.
-const STRUCTURED_PATIENCE: Duration = Duration::from_millis(400);
+const STRUCTURED_PATIENCE: Duration = Duration::from_millis(250);
 
 /// The schedule as it applies to one composite. Curves are numbered from 0.
 pub struct Schedule {
@@ -155,6 +158,6 @@ impl Schedule {
     fn round_time(&self, level: &Level) -> Duration {
         // The ladder takes 10 products for each of 1.44 * B1 bits, and stage 2 about B2 / 8.
         let products = u64::from(level.b1) * 29 / 2 + u64::from(level.b2) / 8;
-        Duration::from_nanos(products * self.product_picoseconds / 1_000)
+        Duration::from_nanos(products * self.product_picoseconds / 1_000) + CURVE_SETUP * self.lanes
     }
 }

@@ -43,6 +43,12 @@ impl Batch {
         Self { family, relations: Vec::new(), fingerprints: Vec::new(), factors: Vec::new() }
     }
 
+    pub fn reserve(&mut self, relations: usize, factors: usize) {
+        self.relations.reserve(relations);
+        self.fingerprints.reserve(relations);
+        self.factors.reserve(factors);
+    }
+
     pub fn push(&mut self, finding: &Finding, factors: &[u32], large_primes: [u32; 2]) {
         self.factors.extend_from_slice(factors);
         let Finding { member, x, fingerprint, .. } = *finding;

@@ -134,13 +134,13 @@ impl Candidates {
         self.factors.extend(std::iter::repeat_n(TWO, twos as usize));
         self.factors.extend(self.divisors.iter().map(|index| FIRST_ODD + index));
         let divisors = self.divisors.iter().map(|&index| index as usize);
-        for index in divisors.chain(family.indices.iter().copied()) {
+        divisors.chain(family.indices.iter().copied()).for_each(|index| {
             let prime = u64::from(base.primes[index]);
-            while rest >= prime && rest.is_multiple_of(prime) {
+            while rest.is_multiple_of(prime) && rest != 0 {
                 rest /= prime;
                 self.factors.push(FIRST_ODD + index as u32);
             }
-        }
+        });
         Some(rest)
     }
 
@@ -155,6 +155,7 @@ impl Candidates {
         }
         let mut greatest_primes = factored.iter().filter_map(|it| Some(it.parts().last()?.base));
         let mut factors = &self.factors[..];
+        batch.reserve(self.findings.len(), factors.len());
         for finding in self.findings.drain(..) {
             let own;
             (own, factors) = factors.split_at(finding.factor_count);

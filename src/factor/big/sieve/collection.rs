@@ -34,7 +34,7 @@ impl Collection {
         Self {
             families: Families::new(&base),
             unsieved: Vec::new(),
-            relations: Relations::default(),
+            relations: Relations::with_capacity(4 * base.primes.len()),
             goal: (base.primes.len() as f64 * FIRST_GOAL) as usize + 6,
             time: Duration::ZERO,
             base,
@@ -66,7 +66,8 @@ impl Collection {
 
     /// Takes the relations, if there are enough for the matrix.
     pub fn take_if_enough(&mut self) -> Option<Relations> {
-        (self.relations.cycles >= self.goal).then(|| mem::take(&mut self.relations))
+        (self.relations.cycles >= self.goal)
+            .then(|| mem::replace(&mut self.relations, Relations::with_capacity(0)))
     }
 
     /// Returns the relations that gave no divisor. What has arrived since is dropped.

@@ -52,14 +52,19 @@ async fn odd_factors(relations: &Relations, cycles: &Lists, factors: usize) -> L
     let (mut columns, mut is_odd, mut all) = (Lists::default(), vec![false; factors], Vec::new());
     for cycle in 0..cycles.len() {
         pause_if(cycle % CYCLES_PER_PAUSE == CYCLES_PER_PAUSE - 1).await;
-        cycles.get(cycle).iter().for_each(|&edge| all.extend(relations.factors(edge)));
-        all.iter().for_each(|&factor| is_odd[factor as usize] ^= true);
+        for &edge in cycles.get(cycle) {
+            relations.factors(edge).for_each(|factor| {
+                is_odd[factor as usize] ^= true;
+                all.push(factor);
+            });
+        }
         let mut count = 0;
         for index in 0..all.len() {
             all[count] = all[index];
             count += usize::from(std::mem::take(&mut is_odd[all[index] as usize]));
         }
-        columns.push(all.drain(..).take(count));
+        columns.push(all[..count].iter().copied());
+        all.clear();
     }
     columns
 }

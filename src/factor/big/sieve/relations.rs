@@ -4,7 +4,7 @@
 //! cycle every large prime comes twice, so the cycle is as good as a relation with none (Lenstra
 //! and Manasse, "Factoring with two large primes", 1994). Union-find counts the independent cycles.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use super::batch::Batch;
 
@@ -15,7 +15,6 @@ pub struct Edge {
     pub ends: [u32; 2],
 }
 
-#[derive(Default)]
 pub struct Relations {
     pub batches: Vec<Batch>,
     pub edges: Vec<Edge>,
@@ -29,10 +28,20 @@ pub struct Relations {
 }
 
 impl Relations {
-    pub fn add(&mut self, mut batch: Batch) {
-        if self.parents.is_empty() {
-            self.parents.push(0);
+    /// With room for about so many relations.
+    pub fn with_capacity(edges: usize) -> Self {
+        Self {
+            batches: Vec::new(),
+            edges: Vec::with_capacity(edges),
+            cycles: 0,
+            fingerprints: HashSet::with_capacity(edges),
+            vertices: HashMap::with_capacity(edges),
+            parents: vec![0],
+            batch_bytes: 0,
         }
+    }
+
+    pub fn add(&mut self, mut batch: Batch) {
         for (index, relation) in batch.relations.iter().enumerate() {
             // A repeat would close a cycle that says nothing.
             if self.fingerprints.insert(batch.fingerprints[index]) {

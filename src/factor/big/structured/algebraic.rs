@@ -11,41 +11,43 @@ use crate::factor::big::{Stop, Stopped, poll, poll_at};
 
 const MAX_BASE: u32 = 100;
 
-/// The size of the greatest b^k.
-const MAX_BITS: f64 = 4096.0;
+/// Every base goes up to one size of b^k before any goes on to the next, as the small ones are
+/// likelier.
+const BITS: [f64; 3] = [0.0, 512.0, 4096.0];
 
 const EXPONENTS_PER_STEP: usize = 512;
 
 #[derive(Clone)]
 pub struct Algebraic {
+    /// The index in [`BITS`] of the size that is being approached.
+    pass: usize,
     base: u32,
     /// The exponents up to this are done.
     exponent: usize,
-    /// That power of the base, modulo a multiple of n.
-    power: Number,
 }
 
 impl Default for Algebraic {
     fn default() -> Self {
-        Self::from_base(2)
+        Self::starting_at(1, 2)
     }
 }
 
 impl Algebraic {
-    fn from_base(base: u32) -> Self {
-        Self { base, exponent: 0, power: Number::ONE }
+    fn starting_at(pass: usize, base: u32) -> Self {
+        Self { pass, base, exponent: greatest_exponent(base, BITS[pass - 1]) }
     }
 
     pub fn is_done(&self) -> bool {
-        self.base > MAX_BASE
+        self.pass == BITS.len()
     }
 
     pub fn step(&mut self, n: &Number, stop: Stop) -> Result<Vec<Number>, Stopped> {
-        let greatest = (MAX_BITS / f64::from(self.base).log2()) as usize;
+        let greatest = greatest_exponent(self.base, BITS[self.pass]);
         let exponents = self.exponent + 1..=greatest.min(self.exponent + EXPONENTS_PER_STEP);
+        let last_power = Number::from(self.base).pow(self.exponent) % n;
 
         // (b^k - 1)(b^k + 1) is b^2k - 1.
-        let (mut square, mut product) = (self.power.sqr() % n, Number::ONE);
+        let (mut square, mut product) = (last_power.sqr() % n, Number::ONE);
         for exponent in exponents.clone() {
             poll_at(exponent, stop)?;
             square = square * self.base.pow(2) % n;
@@ -54,7 +56,7 @@ impl Algebraic {
         let shared = product.gcd(n);
         let mut divisors = Vec::new();
         if !shared.is_one() {
-            let mut power = &self.power % &shared;
+            let mut power = last_power % &shared;
             for exponent in exponents.clone() {
                 poll(stop)?;
                 power = power * self.base % &shared;
@@ -67,12 +69,18 @@ impl Algebraic {
         }
 
         self.exponent = *exponents.end();
-        self.power = &self.power * Number::from(self.base).pow(exponents.count()) % n;
         if self.exponent == greatest {
-            *self = Self::from_base(next_base(self.base));
+            *self = match next_base(self.base) {
+                base @ ..=MAX_BASE => Self::starting_at(self.pass, base),
+                _ => Self::starting_at(self.pass + 1, 2),
+            };
         }
         Ok(divisors)
     }
+}
+
+fn greatest_exponent(base: u32, bits: f64) -> usize {
+    (bits / f64::from(base).log2()) as usize
 }
 
 /// A perfect power's numbers are among its root's.
@@ -98,7 +106,7 @@ mod tests {
     fn the_last_bases_reach_4096_bits() {
         let stranger = Number::ones(127);
         let n = (Number::from(99u8).pow(617) + 1u8) * &stranger;
-        let (mut method, mut divisors) = (Algebraic::from_base(99), Vec::new());
+        let (mut method, mut divisors) = (Algebraic::starting_at(2, 99), Vec::new());
         while !method.is_done() {
             divisors.extend(method.step(&n, &|| false).unwrap());
         }
