@@ -70,8 +70,9 @@ pub const SHORT_TEST_BITS: usize = 1024;
 /// What a curve takes besides its products: mainly an inverse and a gcd.
 const CURVE_SETUP: Duration = Duration::from_micros(4);
 
-/// The time that curves get before the sieve, as a share of the sieve's.
-const CURVES_SHARE: f64 = 0.1;
+/// The curves' estimated time before the sieve, as a share of the sieve's. On Zen 3 they take about
+/// twice their estimate.
+const CURVES_SHARE: f64 = 0.06;
 
 /// The time that the structured methods get, as a share of the other methods'.
 const STRUCTURED_SHARE: f64 = 0.025;

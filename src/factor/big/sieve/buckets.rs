@@ -28,7 +28,7 @@ impl Buckets {
         let runs = firsts.chunk_by(|a, b| key(a) == key(b));
         let runs = runs.map(|run| (run[0]..run[0] + run.len() * LANES, key(&run[0]).0)).collect();
         let expected: usize =
-            base.primes[medium..].iter().map(|&p| (2 * BLOCK << 8) / p as usize).sum();
+            base.primes[medium..].iter().map(|&p| ((2 * BLOCK) << 8) / p as usize).sum();
         let expected = expected >> 8;
         let stride = expected + 8 * expected.isqrt() + SPARE_HITS;
         let lists = Hits { hits: vec![0; stride * blocks], stride, ends: vec![0; blocks] };

@@ -6,17 +6,16 @@ use super::super::structured::Methods;
 use super::*;
 use crate::factor::word::primes_below;
 
-/// What the structured methods alone make of `target`, within so many steps.
-fn split_by_structure(target: Number, mut steps: usize) -> Factorization {
+/// What the structured methods alone make of `target`.
+fn split_by_structure(target: Number) -> Factorization {
     let mut known = tested(target);
     let start = |index: usize| {
         let base = known.parts()[index].base.clone();
         (Methods::new(&base, known.target()), base)
     };
     let mut searches: Vec<_> = known.open().map(start).collect();
-    while let Some((mut methods, base)) = searches.pop().filter(|_| steps > 0) {
+    while let Some((mut methods, base)) = searches.pop() {
         let Some(mut step) = methods.take(u64::MAX) else { continue };
-        steps -= 1;
         for divisor in step.run(&base, &|| false).unwrap() {
             known.learn(&divisor);
         }
@@ -36,7 +35,7 @@ fn split_by_structure(target: Number, mut steps: usize) -> Factorization {
 
 #[track_caller]
 fn assert_structure_splits(primes: &[Number]) {
-    let known = split_by_structure(primes.iter().product(), usize::MAX);
+    let known = split_by_structure(primes.iter().product());
     assert!(primes.iter().all(|prime| has_base(&known, prime)), "{primes:?}");
 }
 
@@ -115,7 +114,7 @@ fn divisors_and_products_of_powers_less_or_plus_one() {
         [repunit(97, 37), prime(&mut Rng::with_seed(5), 150)],
     ];
     for pieces in cases {
-        let known = split_by_structure(pieces.iter().product(), usize::MAX);
+        let known = split_by_structure(pieces.iter().product());
         assert!(pieces.iter().all(|piece| has_base(&known, piece)), "{pieces:?}");
     }
 }
@@ -126,7 +125,7 @@ fn aurifeuillian_halves() {
     for k in [151usize, 239, 367] {
         let middle = Number::ONE << k.div_ceil(2);
         let halves = [(Number::ONE << k) + 1u8 - &middle, (Number::ONE << k) + 1u8 + middle];
-        let known = split_by_structure(halves.iter().product(), 40);
+        let known = split_by_structure(halves.iter().product());
         assert!(halves.iter().any(|half| is_prime(half) && has_base(&known, half)), "{k}");
     }
 }
@@ -145,7 +144,7 @@ fn a_carmichael_number_and_its_multiple() {
 
 #[test]
 fn every_method_ends_on_a_number_with_no_structure() {
-    assert_eq!(split_by_structure(hopeless().target().clone(), usize::MAX), hopeless());
+    assert_eq!(split_by_structure(hopeless().target().clone()), hopeless());
 }
 
 #[test]
