@@ -4,6 +4,11 @@
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     if let Some(rows) = mulgame::internals::read_rows(file) {
-        assert!(rows <= 2 + file.iter().filter(|byte| matches!(byte, b'\n' | b'\r' | b',' | b'[' | b']' | b'{' | b'}')).count());
+        assert!(
+            rows <= 2 + file
+                .iter()
+                .filter(|byte| matches!(byte, b'\n' | b'\r' | b',' | b'[' | b']' | b'{' | b'}'))
+                .count()
+        );
     }
 });

@@ -114,12 +114,12 @@ mod tests {
 
     #[tokio::test]
     async fn the_progress_is_read_from_the_engines_own_words() {
-        // The product of two primes of 90 bits.
-        let query = Query {
-            budget_ms: 5,
-            ..Query::exact("1090253476388139604625972252499801736615841050613887789")
-        };
+        // The product of two primes of 105 bits.
+        let query = Query::exact("805342361012764322959980558991227021167944817311755175314520219");
         let solver = Solver::new();
+        let (awaited, clone) = (Query { budget_ms: u32::MAX, ..query.clone() }, solver.clone());
+        let _run = AbortOnDropHandle::new(tokio::spawn(async move { clone.solve(awaited).await }));
+        let query = Query { budget_ms: 1, ..query };
         let progress = loop {
             let error =
                 solver.solve(query.clone()).await.expect_err("no message gave the progress");

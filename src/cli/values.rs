@@ -80,7 +80,7 @@ pub fn range(text: &str) -> Result<Multipliers, &'static str> {
 pub fn set(text: &str) -> Result<Multipliers, &'static str> {
     let text = trim(text);
     let inside = |(open, close)| text.strip_prefix(open)?.strip_suffix(close);
-    let list = [('{', '}'), ('[', ']')].into_iter().find_map(inside).unwrap_or(text);
+    let list = [('{', '}'), ('[', ']')].into_iter().find_map(inside).map_or(text, trim);
     // One kind of separator only, so that "2, 10 500" is not read as three values.
     let separator = [',', ';'].into_iter().find(|&mark| list.contains(mark)).unwrap_or(' ');
     let items = list.split(separator).filter(|item| separator != ' ' || !item.is_empty());
