@@ -1,7 +1,7 @@
 //! The command line.
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod address_space;
+mod allocator;
 mod backend;
 mod client;
 mod expression;
@@ -69,7 +69,7 @@ Examples:
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    address_space::fit_to_limit();
+    allocator::fit_to_limit();
     let command = match Command::try_parse_from(arguments()) {
         Ok(command) => command,
         Err(error) => return usage(&error),

@@ -1,7 +1,5 @@
 //! `mulgame serve`.
 
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod allocator;
 mod args;
 mod signals;
 
@@ -21,7 +19,7 @@ use crate::server::{Access, Door, Listener, Server};
 
 pub fn run(args: Args) -> Result<ExitCode> {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    allocator::restart_tuned();
+    super::allocator::release_large_blocks();
     let _traces = logging::start_with_traces(args.log_format);
     let config = args.config()?;
     let (kernel, workers) = (config.kernel, config.workers);
