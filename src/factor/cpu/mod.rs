@@ -107,23 +107,6 @@ impl Kernel {
     pub(super) fn tuning(self) -> &'static Tuning {
         self.0.tuning()
     }
-
-    /// Runs portable code that the compiler may vectorize with this kernel's instructions.
-    ///
-    /// Only what is inlined gets them, so mark the closure and all that it calls
-    /// `#[inline(always)]`. It is compiled three times: for AVX-512, for AVX2 and for any CPU.
-    #[inline]
-    pub fn vectorize<T>(self, work: impl FnOnce() -> T) -> T {
-        match self.0 {
-            #[cfg(target_arch = "x86_64")]
-            Instructions::Ifma(cpu) => cpu.avx512().enable(work),
-            #[cfg(target_arch = "x86_64")]
-            Instructions::Avx512(cpu) => cpu.enable(work),
-            #[cfg(target_arch = "x86_64")]
-            Instructions::Avx2(cpu) => cpu.enable(work),
-            Instructions::Scalar => work(),
-        }
-    }
 }
 
 impl fmt::Display for Kernel {
