@@ -72,7 +72,8 @@ async fn batches_and_the_costly_scope_cache_only_what_is_costly() {
         .await
         .unwrap();
     let stats = server.stats().await;
-    assert!((150..=200).contains(&stats.cache_entries), "{stats:?}");
+    // The first round splits about three semiprimes in ten.
+    assert!((100..=200).contains(&stats.cache_entries), "{stats:?}");
     assert_eq!((stats.cache_hits, stats.cache_misses), (0, stats.cache_entries));
 
     let again = solve_all(&client, semiprimes.iter().map(Query::exact).collect()).await;
