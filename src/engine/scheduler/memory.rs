@@ -21,9 +21,9 @@ impl WorkingMemory {
         Self { limit, free: watch::Sender::new(limit) }
     }
 
-    /// A job that needs more than the limit takes all of it, and so runs alone.
+    /// No job counts for more than seven eighths of the limit, or it would keep out all the others.
     pub async fn reserve(&self, caller: &Arc<CallerShare>, bytes: usize) -> Reservation {
-        let bytes = bytes.min(self.limit);
+        let bytes = bytes.min(self.limit / 8 * 7);
         let mut changes = self.free.subscribe();
         loop {
             let mut is_reserved = false;

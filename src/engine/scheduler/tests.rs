@@ -108,8 +108,9 @@ async fn one_callers_large_jobs_leave_memory_for_others_and_for_its_small_ones()
     let mut too_large = pin!(other.reserve(9999));
     assert!(too_large.as_mut().now_or_never().is_none());
     drop(large);
-    let _alone = too_large.await;
-    assert_eq!(scheduler.working_memory(), 512);
+    let _largest = too_large.await;
+    assert_eq!(scheduler.working_memory(), 448);
+    assert!(greedy.reserve(64).now_or_never().is_some());
 }
 
 #[tokio::test]
