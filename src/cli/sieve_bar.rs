@@ -114,8 +114,8 @@ mod tests {
 
     #[tokio::test]
     async fn the_progress_is_read_from_the_engines_own_words() {
-        // The product of two primes of 105 bits.
-        let query = Query::exact("805342361012764322959980558991227021167944817311755175314520219");
+        // The product of two primes of 92 bits.
+        let query = Query::exact("14480956282122668251506217993425597352939469224666522307");
         let solver = Solver::new();
         let (awaited, clone) = (Query { budget_ms: u32::MAX, ..query.clone() }, solver.clone());
         let _run = AbortOnDropHandle::new(tokio::spawn(async move { clone.solve(awaited).await }));
