@@ -22,6 +22,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
     let requests = (0..QUERIES).map(|target| SolveStreamRequest {
         query: Some(Query::exact(target)),
         id: target.to_string(),
+        ..Default::default()
     });
     let mut responses = client.solve_stream(stream::iter(requests)).await?.into_inner();
     let (mut answered, mut wins) = (0, 0);
