@@ -53,6 +53,7 @@ impl Access {
     }
 
     /// New connections get the new certificates, and new calls the new tokens.
+    #[cfg_attr(not(unix), allow(dead_code, reason = "only SIGHUP asks for it"))]
     pub fn reload(&self) {
         self.tls.iter().for_each(Reloadable::reload);
         self.tokens.iter().for_each(Reloadable::reload);

@@ -48,6 +48,7 @@ impl<S: Source> Reloadable<S> {
         self.current.read()
     }
 
+    #[cfg_attr(not(unix), allow(dead_code, reason = "only SIGHUP asks for it"))]
     pub fn reload(&self) {
         let mut seen = self.seen.lock();
         seen.at_last_load = contents(&self.source);
