@@ -8,11 +8,14 @@ use std::collections::BTreeMap;
 use std::iter::successors;
 use std::sync::OnceLock;
 
+use dashu_int::ops::BitTest;
+
 use super::arith::gcd;
 use super::primes::primes_below;
 use super::tuning::{LEVELS, Level, Method};
+use crate::factor::Number;
 
-/// Stage 1 cycles through this many slots, which is more than its longest chain needs.
+/// ECM's stage 1 cycles through this many slots, which is more than its longest chain needs.
 const CHAIN_SLOTS: u8 = 16;
 
 /// No plan takes more slots.
@@ -27,6 +30,8 @@ pub enum Step {
 
 #[derive(Default)]
 pub struct Plan {
+    /// For p + 1, the bits of stage 1's exponent, from the top. Its steps are only those of stage 2.
+    pub ladder: Vec<bool>,
     pub steps: Vec<Step>,
     /// The slots of the points that stage 2 compares. The first is Q, the result of stage 1.
     pub compared: Vec<u8>,
@@ -42,28 +47,32 @@ impl Plan {
         static PLANS: [OnceLock<Plan>; LEVELS.len()] = [const { OnceLock::new() }; _];
         PLANS[level].get_or_init(|| {
             let mut plan = Self::default();
-            let q = plan.add_stage_one(LEVELS[level].b1);
-            plan.add_stage_two(q, &LEVELS[level]);
-            let per_step = if LEVELS[level].method == Method::Ecm { 6 } else { 1 };
-            plan.products = per_step * plan.steps.len() + plan.pairs.len();
+            let level = &LEVELS[level];
+            let products_per_step = match level.method {
+                Method::PlusOne { .. } => {
+                    plan.ladder = exponent_bits(level.b1);
+                    plan.add_stage_two(0, 1, level);
+                    1
+                }
+                Method::Ecm => {
+                    let q = plan.add_chains(level.b1);
+                    plan.add_stage_two(q, CHAIN_SLOTS, level);
+                    6
+                }
+            };
+            plan.products =
+                2 * plan.ladder.len() + products_per_step * plan.steps.len() + plan.pairs.len();
             plan
         })
     }
 
-    /// Multiplies by each prime power up to `b1`. Returns the slot of the result.
-    fn add_stage_one(&mut self, b1: usize) -> u8 {
+    /// Multiplies by each prime of stage 1. Returns the slot of the result.
+    fn add_chains(&mut self, b1: usize) -> u8 {
         let mut slot = 0;
-        for prime in primes_below(b1 + 1) {
-            // The groups are chosen for orders that are rich in powers of 2 and 3.
-            let bound = b1
-                * match prime {
-                    2 => 4,
-                    3 => 3,
-                    _ => 1,
-                };
+        for (prime, exponent) in prime_powers(b1) {
             let chain = shortest_chain(prime);
-            for _ in 0..bound.ilog(prime) {
-                let mut multiples = Multiples::new(slot, &mut self.steps);
+            for _ in 0..exponent {
+                let mut multiples = Multiples::new(slot, CHAIN_SLOTS, &mut self.steps);
                 for &(larger, smaller) in &chain {
                     slot = (slot + 1) % CHAIN_SLOTS;
                     multiples.add_into(slot, larger, smaller);
@@ -74,8 +83,8 @@ impl Plan {
     }
 
     /// Covers each prime from `b1` to `b2` as a giant step, a multiple of `stride`, ± a baby step.
-    fn add_stage_two(&mut self, q: u8, &Level { b1, b2, stride, .. }: &Level) {
-        let mut multiples = Multiples::new(q, &mut self.steps);
+    fn add_stage_two(&mut self, q: u8, free_slot: u8, &Level { b1, b2, stride, .. }: &Level) {
+        let mut multiples = Multiples::new(q, free_slot, &mut self.steps);
         for (larger, smaller) in [(1, 1), (2, 1), (3, 2), (3, 3)] {
             multiples.add(larger, smaller);
         }
@@ -104,26 +113,39 @@ impl Plan {
     }
 }
 
+/// Stage 1's exponent. The groups are chosen for orders that are rich in powers of 2 and 3.
+fn prime_powers(b1: usize) -> impl Iterator<Item = (usize, u32)> {
+    primes_below(b1 + 1).map(move |prime| match prime {
+        2 => (prime, (4 * b1).ilog(prime)),
+        3 => (prime, (3 * b1).ilog(prime)),
+        _ => (prime, b1.ilog(prime)),
+    })
+}
+
+fn exponent_bits(b1: usize) -> Vec<bool> {
+    let powers = prime_powers(b1).map(|(prime, exponent)| Number::from(prime.pow(exponent)));
+    let exponent: Number = powers.product();
+    (0..exponent.bit_len()).rev().map(|bit| exponent.bit(bit)).collect()
+}
+
 /// The known multiples of one point, and the steps that make more.
 struct Multiples<'a> {
     slots: BTreeMap<usize, u8>,
+    free_slot: u8,
     steps: &'a mut Vec<Step>,
 }
 
 impl<'a> Multiples<'a> {
-    fn new(slot: u8, steps: &'a mut Vec<Step>) -> Self {
-        Self { slots: BTreeMap::from([(1, slot)]), steps }
+    fn new(slot: u8, free_slot: u8, steps: &'a mut Vec<Step>) -> Self {
+        Self { slots: BTreeMap::from([(1, slot)]), free_slot, steps }
     }
 
     /// Makes the multiple `a + b`, if it is new, in a slot that is never reused.
     fn add(&mut self, a: usize, b: usize) {
         if !self.slots.contains_key(&(a + b)) {
-            self.add_into(self.next_slot(), a, b);
+            self.add_into(self.free_slot, a, b);
+            self.free_slot += 1;
         }
-    }
-
-    fn next_slot(&self) -> u8 {
-        CHAIN_SLOTS + self.slots.len() as u8 - 1
     }
 
     fn add_into(&mut self, to: u8, a: usize, b: usize) {

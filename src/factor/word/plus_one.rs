@@ -21,8 +21,9 @@ impl Algorithm for PlusOne<'_> {
     #[inline(always)]
     fn run<R: Ring>(self, ring: &R) -> Words {
         let sequence = Lucas { ring, two: ring.residue(&R::words(|_| 2)) };
+        let first = ring.residue(&R::words(|lane| start(self.passes[lane], ring.moduli()[lane])));
         let mut terms = Slots::new();
-        terms.push(ring.residue(&R::words(|lane| start(self.passes[lane], ring.moduli()[lane]))));
+        terms.push(sequence.term(first, &self.plan.ladder));
         stages::take_steps(&sequence, self.plan, &mut terms);
 
         let terms = &terms[..];
@@ -58,12 +59,27 @@ struct Lucas<'a, R: Ring> {
     two: R::Residue,
 }
 
+impl<R: Ring> Lucas<'_, R> {
+    /// V(k), from V(1) and the bits of k. A Lucas chain would take a quarter fewer products, but
+    /// each would wait for the one before. The two of a bit run side by side.
+    #[inline(always)]
+    fn term(&self, first: R::Residue, bits: &[bool]) -> R::Residue {
+        // V(k) and V(k + 1) for the bits read so far, named by the parity of their index.
+        let (mut even, mut odd, mut last_bit) = (self.two, first, false);
+        for &bit in bits {
+            let half = if bit == last_bit { even } else { odd };
+            (even, odd, last_bit) = (self.double(&half), self.add(&even, &odd, &first), bit);
+        }
+        if last_bit { odd } else { even }
+    }
+}
+
 impl<R: Ring> Group for Lucas<'_, R> {
     type Element = R::Residue;
 
     #[inline(always)]
     fn double(&self, a: &R::Residue) -> R::Residue {
-        self.add(a, a, &self.two)
+        self.ring.square_sub(*a, self.two)
     }
 
     #[inline(always)]

@@ -29,17 +29,26 @@ pub trait Group {
 pub fn take_steps<G: Group>(group: &G, plan: &Plan, slots: &mut Slots<G::Element>) {
     for &step in &plan.steps {
         let at = |slot: u8| &slots[usize::from(slot)];
-        let (to, element) = match step {
-            Step::Double { to, point } => (to, group.double(at(point))),
-            Step::Add { to, left, right, difference } => {
-                (to, group.add(at(left), at(right), at(difference)))
+        // A result that both arms shared would be copied through the stack.
+        match step {
+            Step::Double { to, point } => {
+                let double = group.double(at(point));
+                put(slots, to, double);
             }
-        };
-        // Slots are first written in order, so none has to be filled beforehand.
-        match slots.get_mut(usize::from(to)) {
-            Some(slot) => *slot = element,
-            None => slots.push(element),
+            Step::Add { to, left, right, difference } => {
+                let sum = group.add(at(left), at(right), at(difference));
+                put(slots, to, sum);
+            }
         }
+    }
+}
+
+/// Slots are first written in order, so none has to be filled beforehand.
+#[inline(always)]
+fn put<T>(slots: &mut Slots<T>, to: u8, element: T) {
+    match slots.get_mut(usize::from(to)) {
+        Some(slot) => *slot = element,
+        None => slots.push(element),
     }
 }
 

@@ -25,8 +25,8 @@ pub type LaneMask = u32;
 
 /// The integers modulo an odd number above 2^20 in each lane.
 ///
-/// A ring may reduce lazily, which limits how results combine. The results of `residue`, `mul`,
-/// `square` and `mul_sub` are *reduced*, and a *term* is a reduced value that is added or taken away.
+/// A ring may reduce lazily, which limits how results combine. The results of `residue` and of
+/// the products are *reduced*, and a *term* is a reduced value that is added or taken away.
 pub trait Ring {
     const LANES: usize;
     type Residue: Copy;
@@ -53,6 +53,12 @@ pub trait Ring {
     #[inline(always)]
     fn square(&self, a: Self::Residue) -> Self::Residue {
         self.mul(a, a)
+    }
+
+    /// `a * a - c`, for reduced arguments.
+    #[inline(always)]
+    fn square_sub(&self, a: Self::Residue, c: Self::Residue) -> Self::Residue {
+        self.mul_sub(a, a, c)
     }
 
     /// Computes a word for each of this ring's lanes.

@@ -244,6 +244,11 @@ impl<C: Vectors, const N: usize> Ring for TwoDoubles<'_, C, N> {
     }
 
     #[inline(always)]
+    fn square_sub(&self, a: Self::Residue, c: Self::Residue) -> Self::Residue {
+        inline_in_release!(self.cpu, self.product(a, None, Some(c)))
+    }
+
+    #[inline(always)]
     fn select(&self, words: &Words, bit: u32, a: Self::Residue, b: Self::Residue) -> Self::Residue {
         Pair::choose(Integers::load_bit(self.cpu, words, bit), a, b)
     }

@@ -93,6 +93,29 @@ impl<'a, C: IfmaVectors, const N: usize> TwoLimbs<'a, C, N> {
         )
     }
 
+    /// `a * a / R + addend`, in two instructions fewer.
+    #[inline(always)]
+    fn own_product(&self, a: Limbs<C, N>, addend: Limbs<C, N>) -> Limbs<C, N> {
+        let (top, twice_top) = (a.top(), a.top() + a.top());
+        self.reduce(
+            top.splat(LIMB_MAX).add_low(a.low, a.low),
+            addend.low.add_high(a.low, a.low).add_low(a.low, twice_top),
+            addend.high.add_low(top, top).add_high(a.low, twice_top),
+        )
+    }
+
+    #[inline(always)]
+    fn zero(&self) -> Limbs<C, N> {
+        Limbs { low: self.m.word.splat(0), high: self.m.word.splat(0) }
+    }
+
+    /// `-a` as an addend, whose low limb holds no carries.
+    #[inline(always)]
+    fn negated(&self, a: Limbs<C, N>) -> Limbs<C, N> {
+        let negated = Limbs { low: self.headroom.low - a.low, high: self.headroom.high - a.high };
+        Limbs { low: negated.low & a.low.splat(LIMB_MAX), high: negated.top() }
+    }
+
     /// Divides `low + middle * R + top * R^2` by R. The caller has added R - 1 to `low`.
     ///
     /// Montgomery's multiple of m rounds the low limb up to a multiple of R. With that bias, the
@@ -154,35 +177,22 @@ impl<C: IfmaVectors, const N: usize> Ring for TwoLimbs<'_, C, N> {
 
     #[inline(always)]
     fn mul(&self, a: Self::Residue, b: Self::Residue) -> Self::Residue {
-        inline_in_release!(self.cpu, {
-            let zero = a.low.splat(0);
-            self.product(a, b, Limbs { low: zero, high: zero })
-        })
+        inline_in_release!(self.cpu, self.product(a, b, self.zero()))
     }
 
     #[inline(always)]
     fn square(&self, a: Self::Residue) -> Self::Residue {
-        inline_in_release!(self.cpu, {
-            let (top, twice_top) = (a.top(), a.top() + a.top());
-            self.reduce(
-                top.splat(LIMB_MAX).add_low(a.low, a.low),
-                a.low.mul_high(a.low).add_low(a.low, twice_top),
-                top.mul_low(top).add_high(a.low, twice_top),
-            )
-        })
+        inline_in_release!(self.cpu, self.own_product(a, self.zero()))
     }
 
     #[inline(always)]
     fn mul_sub(&self, a: Self::Residue, b: Self::Residue, c: Self::Residue) -> Self::Residue {
-        inline_in_release!(self.cpu, {
-            let negated =
-                Limbs { low: self.headroom.low - c.low, high: self.headroom.high - c.high };
-            self.product(
-                a,
-                b,
-                Limbs { low: negated.low & c.low.splat(LIMB_MAX), high: negated.top() },
-            )
-        })
+        inline_in_release!(self.cpu, self.product(a, b, self.negated(c)))
+    }
+
+    #[inline(always)]
+    fn square_sub(&self, a: Self::Residue, c: Self::Residue) -> Self::Residue {
+        inline_in_release!(self.cpu, self.own_product(a, self.negated(c)))
     }
 
     #[inline(always)]

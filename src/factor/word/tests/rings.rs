@@ -79,9 +79,10 @@ impl Algorithm for RandomWalk {
             let (x, y) = (two_terms(a), two_terms(b));
             let times =
                 |a: Words, b: Words| R::words(|lane| mul_mod(a[lane], b[lane], moduli[lane]));
-            let result = match rng.u8(..3) {
+            let result = match rng.u8(..4) {
                 0 => (ring.mul(x.0, y.0), times(x.1, y.1)),
                 1 => (ring.square(x.0), times(x.1, x.1)),
+                2 => (ring.square_sub(a.0, c.0), difference(ring, (c.0, times(a.1, a.1)), c).1),
                 _ => (ring.mul_sub(a.0, b.0, c.0), difference(ring, (c.0, times(a.1, b.1)), c).1),
             };
             assert_holds(ring, result);
