@@ -40,14 +40,14 @@ pub struct Level {
 
 pub const LEVELS: [Level; 10] = [
     Level { method: Method::PlusOne { pass: 0 }, b1: 30, b2: 450, stride: 60 },
-    Level { method: Method::PlusOne { pass: 0 }, b1: 100, b2: 1500, stride: 90 },
-    Level { method: Method::PlusOne { pass: 1 }, b1: 250, b2: 5000, stride: 210 },
-    Level { method: Method::PlusOne { pass: 1 }, b1: 600, b2: 12000, stride: 210 },
+    Level { method: Method::PlusOne { pass: 0 }, b1: 85, b2: 1500, stride: 90 },
+    Level { method: Method::PlusOne { pass: 1 }, b1: 250, b2: 7000, stride: 210 },
+    Level { method: Method::PlusOne { pass: 1 }, b1: 512, b2: 14000, stride: 210 },
     Level { method: Method::Ecm, b1: 13, b2: 520, stride: 60 },
     Level { method: Method::Ecm, b1: 27, b2: 1080, stride: 90 },
     Level { method: Method::Ecm, b1: 47, b2: 2100, stride: 120 },
     Level { method: Method::Ecm, b1: 85, b2: 5100, stride: 210 },
-    Level { method: Method::Ecm, b1: 140, b2: 8400, stride: 210 },
+    Level { method: Method::Ecm, b1: 140, b2: 7140, stride: 210 },
     Level { method: Method::Ecm, b1: 180, b2: 10800, stride: 210 },
 ];
 
@@ -61,8 +61,8 @@ const SCHEDULES: [(u32, [u8; 5]); 6] = [
     (44, [1, 5, 5, 5, 5]),
     (50, [1, 2, 6, 6, 6]),
     (56, [1, 2, 7, 7, 7]),
-    (60, [1, 2, 7, 8, 8]),
-    (64, [1, 3, 7, 8, 9]),
+    (60, [1, 2, 7, 7, 8]),
+    (64, [1, 3, 8, 8, 9]),
 ];
 
 /// The index in [`LEVELS`] of the next round on `n`.
