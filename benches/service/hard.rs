@@ -18,7 +18,7 @@ pub async fn stopping() {
     let subject = Subject::of(&server).await;
     let mut seeds = 0..;
     // Two seconds are enough for the smaller size to leave its curves, and too short to sieve it.
-    for (method, bits, millis) in [("ECM", 512, 300), ("the sieve", 230, 2000)] {
+    for (method, bits, millis) in [("ECM", 512, 300), ("the sieve", 250, 2000)] {
         let mut query = || Query::exact(semiprime(bits, seeds.next().unwrap()));
         let time = Duration::from_millis(millis);
         let [after_budget, after_leaving] = medians(async || {
@@ -65,12 +65,12 @@ pub async fn stored_after_a_restart() {
     let store = store.to_str().unwrap();
     let mut seeds = 0..;
     let [first, again] = medians(async || {
-        let query = with_budget(u32::MAX, Query::exact(semiprime(200, seeds.next().unwrap())));
+        let query = with_budget(u32::MAX, Query::exact(semiprime(230, seeds.next().unwrap())));
         let first = first_call(store, query.clone(), Source::Computed).await;
         [first, first_call(store, query, Source::Store).await]
     })
     .await;
-    let work = "a stored 200-bit semiprime after a restart, elapsed";
+    let work = "a stored 230-bit semiprime after a restart, elapsed";
     report::ratio(work, again, ("first time", first), Goal::TimesAsFast(100.0));
 }
 

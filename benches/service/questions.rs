@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use dashu_int::UBig;
-use mulgame::proto::{FactorRequest, Factorization, Game, Outcome, SurveyRequest};
+use mulgame::proto::{FactorRequest, Factorization, Game, SurveyRequest};
 
 use crate::cases::Cases;
 use crate::common::{self, Server};
@@ -43,14 +43,11 @@ pub async fn surveys() {
 pub async fn misere_batches() {
     let server = Server::start(&["--workers", "1"]).await;
     let (subject, normal) = (Subject::of(&server).await, Cases::reach(2_000_000));
-    // Misère play is normal play to half the target, rounded up, and one ply more.
-    let flip = |&target: &u64| match Cases::reach_outcome(target.div_ceil(2)) {
-        Outcome::FirstPlayerWins => Outcome::SecondPlayerWins,
-        _ => Outcome::FirstPlayerWins,
-    };
+    // Whoever first reaches half the target wins, since every reply then reaches it all.
+    let outcome = |&target: &u64| Cases::reach_outcome(target.div_ceil(2));
     let misere = Cases {
         misere: true,
-        outcomes: normal.targets.iter().map(flip).collect(),
+        outcomes: normal.targets.iter().map(outcome).collect(),
         ..normal.clone()
     };
     let [misere, normal] = medians(async || {
