@@ -27,9 +27,11 @@ pub struct Targets {
     pub big: Vec<Number>,
 }
 
-pub struct Factored {
-    /// In slices, and in order. The last are missing if the budget ran out.
-    pub words: Vec<Answers<WordFactors>>,
+pub struct Factored<T> {
+    /// What was made of each slice of the words, in order.
+    pub words: Vec<T>,
+    /// The words after those, which the budget did not reach.
+    pub unreached: Vec<u64>,
     /// One for each, and partial if the budget ran out.
     pub big: Vec<Result<Arc<Factorization>, Error>>,
 }
@@ -40,18 +42,25 @@ pub struct Factoring {
 }
 
 impl Factoring {
-    pub async fn factor(
+    pub async fn factor<T: Send + 'static>(
         &self,
         call: &Call,
         Targets { words: targets, big }: Targets,
         mut budget: Budget,
-    ) -> Result<Factored, Error> {
+        then: fn(Answers<WordFactors>) -> T,
+    ) -> Result<Factored<T>, Error> {
         let mut slices = self.words.slices(targets.len());
         slices.minds_deadline = true;
-        let words = self.words.clone();
-        let begin = move |range: Range<usize>| words.begin_factoring(&targets[range]);
-        let words = slices.run(call, &mut budget, begin).await?;
-        Ok(Factored { words, big: self.factor_big(call, big, budget).await? })
+        let targets = Arc::new(targets);
+        let (words, all) = (self.words.clone(), Arc::clone(&targets));
+        let begin = move |range: Range<usize>| {
+            let (len, mut work) = (range.len(), words.begin_factoring(&all[range]));
+            move |stop: &dyn Fn() -> bool| Some((len, then(work(stop)?)))
+        };
+        let (lens, words): (Vec<_>, _) =
+            slices.run(call, &mut budget, begin).await?.into_iter().unzip();
+        let unreached = targets[lens.iter().sum()..].to_vec();
+        Ok(Factored { words, unreached, big: self.factor_big(call, big, budget).await? })
     }
 
     /// Goes round the unfinished targets, which loses nothing since work on a target resumes.

@@ -34,6 +34,7 @@ pub use counters::{Counters, Tally};
 pub use error::{Error, Reason};
 pub use factoring::{Factored, Targets};
 pub use query::{Answer, Query, Source};
+pub use refine::Answers;
 pub use scheduler::{Call, Caller, CallerStats, Held, WorkloadStats};
 pub use survey::SurveyAnswer;
 pub use words::Miss;
@@ -175,14 +176,17 @@ impl Engine {
     }
 
     /// Factors targets of any size, with the cache and the store.
-    pub async fn factor(
+    ///
+    /// `then` takes each slice of the words' results, which are too large to keep.
+    pub async fn factor<T: Send + 'static>(
         &self,
         call: &Call,
         targets: Targets,
         budget: Option<Duration>,
-    ) -> Result<Factored, Error> {
+        then: fn(Answers<WordFactors>) -> T,
+    ) -> Result<Factored<T>, Error> {
         let factoring = Factoring { words: self.words.clone(), big: self.big.clone() };
-        factoring.factor(call, targets, self.budget(call, budget)).await
+        factoring.factor(call, targets, self.budget(call, budget), then).await
     }
 
     /// Factors nonzero 64-bit targets with no cache and no budget, for a caller who has the engine to

@@ -49,7 +49,7 @@ impl Handler {
         let Self { engine, limits, call } = self;
         let response = async {
             let (targets, layout, budget) = limits.factor(call, request).await?;
-            let factored = engine.factor(call, targets, budget).await?;
+            let factored = engine.factor(call, targets, budget, wire::word_entries).await?;
             wire::factor_response(engine, call, layout, factored).await
         };
         self.counting_failure(response.await)

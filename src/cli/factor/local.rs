@@ -60,7 +60,7 @@ async fn big_line(
 ) -> Result<Vec<u8>, Error> {
     let targets = Targets { big: vec![number], ..Targets::default() };
     let factors =
-        engine.factor(call, targets, None).await?.big.pop().ok_or_else(Error::panicked)??;
+        engine.factor(call, targets, None, drop).await?.big.pop().ok_or_else(Error::panicked)??;
     // With no budget, nothing is left unfactored.
     if !factors.is_complete() {
         return Err(Error::panicked());

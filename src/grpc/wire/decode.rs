@@ -26,7 +26,7 @@ pub struct FactorLayout {
 }
 
 pub(super) enum Position {
-    Word(u64),
+    Word,
     Big,
     Failed,
 }
@@ -143,7 +143,7 @@ impl RequestLimits {
             layout.positions.push(match number.map(|it| u64::try_from(&it).map_err(|_| it)) {
                 Ok(Ok(word)) => {
                     targets.words.push(word);
-                    Position::Word(word)
+                    Position::Word
                 }
                 Ok(Err(big)) => {
                     targets.big.push(big);

@@ -4,6 +4,7 @@
 //! times the memory, and longer to build than the targets took to solve. Protobuf allows this: a
 //! repeated field or a map is its entries, one after another.
 
+use std::collections::VecDeque;
 use std::fmt::Write;
 
 use prost::{Message, length_delimiter_len};
@@ -12,7 +13,7 @@ use super::decode::{FactorLayout, Position};
 use super::encode::outcome;
 use super::proto;
 use super::status::code;
-use crate::engine::{BatchAnswer, Call, Engine, Error, Factored, Failure, WordFactors};
+use crate::engine::{Answers, BatchAnswer, Call, Engine, Error, Factored, Failure, WordFactors};
 
 /// The first byte of a field that has a length.
 const fn key(field: u8) -> u8 {
@@ -53,23 +54,29 @@ pub async fn factor_response(
     engine: &Engine,
     call: &Call,
     FactorLayout { positions, mut failures, held: _held }: FactorLayout,
-    factored: Factored,
+    Factored { words, unreached, big }: Factored<WordEntries>,
 ) -> Result<Vec<u8>, Error> {
     let max_bytes = engine.config().max_response_bytes;
-    let (mut words, mut big) = (factored.words.into_iter().flatten(), factored.big.into_iter());
+    let size = words.iter().map(|slice| slice.bytes.len()).sum::<usize>();
+    let (mut words, mut unreached, mut big) =
+        (VecDeque::from(words), unreached.into_iter(), big.into_iter());
     let mut written = call.hold(0);
     let write = move |(bytes, failures): &mut (Vec<u8>, Vec<_>), (index, position)| {
+        bytes.reserve(size.saturating_sub(bytes.len()));
         written.resize(bytes.capacity());
         if bytes.len() > max_bytes {
             return;
         }
         let found = match position {
             Position::Failed => Ok(proto::Factorization::default()),
-            Position::Word(target) => match words.next() {
-                Some(Some((factors, _))) => return append_word(bytes, &factors),
-                Some(None) => Err(Error::panicked()),
-                None => Ok(untouched(target)),
-            },
+            Position::Word => {
+                words.pop_front_if(|slice| slice.taken == slice.bytes.len());
+                match words.front_mut().map(WordEntries::take) {
+                    Some(Some(entry)) => return bytes.extend_from_slice(entry),
+                    Some(None) => Err(Error::panicked()),
+                    None => unreached.next().map(untouched).ok_or_else(Error::panicked),
+                }
+            }
             Position::Big => {
                 big.next().unwrap_or_else(|| Err(Error::panicked())).map(|it| (&*it).into())
             }
@@ -94,6 +101,36 @@ fn untouched(target: u64) -> proto::Factorization {
 fn append(bytes: &mut Vec<u8>, key: u8, message: &impl Message) {
     bytes.push(key);
     message.encode_length_delimited(bytes).expect("a Vec grows as needed");
+}
+
+/// The entries of `FactorResponse.factorizations` for a slice of 64-bit targets.
+pub struct WordEntries {
+    bytes: Vec<u8>,
+    taken: usize,
+}
+
+/// Stands for the entry of a target that caused a panic.
+const NO_ENTRY: [u8; 2] = [0, 0];
+
+pub fn word_entries(answers: Answers<WordFactors>) -> WordEntries {
+    const USUAL_ENTRY: usize = 48;
+    let mut bytes = Vec::with_capacity(USUAL_ENTRY * answers.len());
+    for answer in &answers {
+        match answer {
+            Some((factors, _)) => append_word(&mut bytes, factors),
+            None => bytes.extend(NO_ENTRY),
+        }
+    }
+    WordEntries { bytes, taken: 0 }
+}
+
+impl WordEntries {
+    fn take(&mut self) -> Option<&[u8]> {
+        let rest = &self.bytes[self.taken..];
+        let entry = &rest[..2 + usize::from(rest[1])];
+        self.taken += entry.len();
+        (entry != NO_ENTRY).then_some(entry)
+    }
 }
 
 /// Each length takes one byte: there are at most 15 primes, with 34 digits and 90 other bytes.

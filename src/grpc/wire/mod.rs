@@ -10,7 +10,7 @@ mod tests;
 
 pub use decode::{RequestLimits, text_bytes};
 pub use encode::{Encoded, Responder};
-pub use lists::{batch_response, factor_response};
+pub use lists::{batch_response, factor_response, word_entries};
 pub use number::{Quoted, parse_number};
 pub use status::{refusal, status};
 
