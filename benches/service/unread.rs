@@ -1,5 +1,6 @@
 //! The most memory that clients can make the server hold, by opening every stream and reading none.
 
+use std::slice;
 use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
@@ -20,20 +21,13 @@ const CEILING: ByteSize = ByteSize::gib(6);
 const WATCH: Duration = Duration::from_secs(12);
 
 pub async fn run() {
-    for flood in
+    let floods =
         [Flood::tiny_frames, Flood::unfinished_messages, Flood::unread_bands, Flood::unread_zeros]
-    {
-        let (flood, server) = (flood(), Server::start(&["--workers", "2"]).await);
-        let process = Process { id: server.pid() };
-        let (_running, start) = (flood.start(server.address, CONNECTIONS), Instant::now());
-        while start.elapsed() < WATCH && process.resident() < CEILING {
-            sleep(Duration::from_millis(100)).await;
-        }
-        let other_caller = solve(&server.client().await, Query::reach(9)).await;
-        assert_eq!(other_caller.unwrap().outcome(), Outcome::FirstPlayerWins);
-        let work = format!("peak resident, eight connections: {}", flood.name);
-        report::memory_within(&work, process.peak_resident(), LIMIT);
+            .map(|flood| flood());
+    for flood in &floods {
+        peak_under(flood.name, slice::from_ref(flood)).await;
     }
+    peak_under("each of those at once", &floods).await;
 
     let server = Server::start(&["--workers", "2"]).await;
     let _running = Flood::unread_with_deadline().start(server.address, 1);
@@ -41,4 +35,17 @@ pub async fn run() {
     let held = ByteSize(server.metric("mulgame_caller_buffered_bytes", &[]).await as u64);
     let work = "buffered, 2 s after the deadline of a connection's unread streams";
     report::memory_within(work, held, ByteSize::mib(1));
+}
+
+async fn peak_under(name: &str, floods: &[Flood]) {
+    let server = Server::start(&["--workers", "2"]).await;
+    let (process, start) = (Process { id: server.pid() }, Instant::now());
+    let _running: Vec<_> = floods.iter().map(|it| it.start(server.address, CONNECTIONS)).collect();
+    while start.elapsed() < WATCH && process.resident() < CEILING {
+        sleep(Duration::from_millis(100)).await;
+    }
+    let other_caller = solve(&server.client().await, Query::reach(9)).await;
+    assert_eq!(other_caller.unwrap().outcome(), Outcome::FirstPlayerWins);
+    let work = format!("peak resident, eight connections: {name}");
+    report::memory_within(&work, process.peak_resident(), LIMIT);
 }

@@ -107,7 +107,9 @@ impl<S: Chunks> Framed<S> {
         loop {
             let whole = self.take_whole()?;
             if self.held.is_some() || !self.unfinished.is_empty() {
-                self.held.get_or_insert_with(|| self.call.hold(0)).resize(self.unfinished.len());
+                // The spare room counts, since it is often memory that was in use before.
+                let bytes = self.unfinished.capacity();
+                self.held.get_or_insert_with(|| self.call.hold(0)).resize(bytes);
             }
             if whole.is_some() {
                 return Poll::Ready(Ok(whole));
