@@ -35,7 +35,7 @@ pub struct Plan {
     pub steps: Vec<Step>,
     /// The slots of the points that stage 2 compares. The first is Q, the result of stage 1.
     pub compared: Vec<u8>,
-    /// The slots of the points iD * Q and j * Q, wherever iD ± j holds a prime.
+    /// The slots of the points iD * Q and j * Q, such that each prime divides some iD ± j.
     pub pairs: Vec<[u8; 2]>,
     /// Roughly how many products it all takes.
     pub products: usize,
@@ -103,13 +103,18 @@ impl Plan {
         let babies: Vec<_> = (1..half).filter(|&j| gcd(stride as u64, j as u64) == 1).collect();
         let giants = (1..=giant_count).map(|i| i * stride);
         self.compared = babies.iter().copied().chain(giants).map(|k| multiples.slots[&k]).collect();
-        for prime in primes_below(giant_count * stride + half).filter(|&p| p > b1.max(half)) {
-            let i = (prime + half) / stride;
-            let baby = babies.partition_point(|&j| j < prime.abs_diff(i * stride));
-            self.pairs.push([self.compared[babies.len() + i - 1], self.compared[baby]]);
+        let end = giant_count * stride + half;
+        let mut is_paired = vec![false; end + 1];
+        // A pair finds every prime that divides iD ± j, so the large primes' pairs spare many more.
+        for prime in primes_below(end).rev().take_while(|&p| p > b1.max(half)) {
+            if !is_paired.iter().step_by(prime).any(|&multiple| multiple) {
+                let i = (prime + half) / stride;
+                let baby = babies.partition_point(|&j| j < prime.abs_diff(i * stride));
+                self.pairs.push([self.compared[babies.len() + i - 1], self.compared[baby]]);
+                is_paired[2 * i * stride - prime] = true;
+            }
         }
         self.pairs.sort_unstable();
-        self.pairs.dedup();
     }
 }
 

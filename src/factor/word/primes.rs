@@ -94,7 +94,7 @@ const fn next_odd_prime(odd: u64) -> u64 {
 }
 
 /// The primes below `bound`, ascending, by the sieve of Eratosthenes.
-pub fn primes_below(bound: usize) -> impl Iterator<Item = usize> {
+pub fn primes_below(bound: usize) -> impl DoubleEndedIterator<Item = usize> {
     let mut is_prime = vec![true; bound];
     for n in 2..=bound.isqrt() {
         if is_prime[n] {

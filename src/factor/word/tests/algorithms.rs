@@ -2,6 +2,7 @@
 //! from the tests of whole factorizations.
 
 use std::array;
+use std::collections::HashSet;
 
 use super::super::curves::SEEDS;
 use super::super::ecm::Curves;
@@ -37,11 +38,12 @@ fn plans_use_true_differences_and_cover_every_prime_of_stage_two() {
         }
         let at = |slot: u8| multiples[usize::from(slot)];
         let pairs = plan.pairs.iter().map(|pair| pair.map(at));
-        let mut covered: Vec<_> = pairs.flat_map(|[a, b]| [a + b, a + PRIME - b]).collect();
-        covered.extend(&multiples);
+        let sums = pairs.flat_map(|[a, b]| [a + b, a + PRIME - b]).chain(multiples);
+        let covered: HashSet<_> = sums.map(|multiple| multiple % PRIME).collect();
         for prime in primes_below(bounds.b2 - bounds.stride).filter(|&prime| prime > bounds.b1) {
-            let wanted = mul_mod(at(plan.compared[0]), prime as u64, PRIME);
-            assert!(covered.iter().any(|multiple| multiple % PRIME == wanted), "{prime}");
+            let times_q = |k: usize| mul_mod(at(plan.compared[0]), k as u64, PRIME);
+            let mut wanted = (prime..bounds.b2 + bounds.stride).step_by(prime).map(times_q);
+            assert!(wanted.any(|multiple| covered.contains(&multiple)), "{prime}");
         }
     }
 }
