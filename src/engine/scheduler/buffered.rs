@@ -1,8 +1,9 @@
 //! Bounds what the server holds for all its clients together: requests, answers and responses.
 //!
-//! From three quarters of the limit, it stops reading from each caller who holds more than is still
-//! free. If that lasts, or the limit is passed all the same, it ends the largest calls of the
-//! callers who hold the most.
+//! A quarter of `--max-buffered` is left for the gaps that an allocator keeps between blocks, and
+//! the rest is the limit. From three quarters of that, it stops reading from each caller who holds
+//! more than is still free. If that lasts, or the limit is passed all the same, it ends the largest
+//! calls of the callers who hold the most.
 
 use std::collections::BinaryHeap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -45,7 +46,8 @@ struct Paused {
 }
 
 impl Buffered {
-    pub fn new(limit: usize) -> Self {
+    pub fn new(max_buffered: usize) -> Self {
+        let limit = max_buffered - max_buffered / 4;
         let (total, evicted) = (AtomicUsize::new(0), AtomicUsize::new(0));
         Self { limit, total, evicted, calls: Mutex::default(), paused: Mutex::default() }
     }

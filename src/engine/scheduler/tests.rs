@@ -116,7 +116,8 @@ async fn one_callers_large_jobs_leave_memory_for_others_and_for_its_small_ones()
 #[tokio::test]
 async fn whoever_buffers_most_is_paused_and_then_loses_its_largest_calls() {
     const KIB: usize = 1024;
-    let scheduler = scheduler(|config| config.max_buffered = 1000 * KIB);
+    // Three quarters of it may be held.
+    let scheduler = scheduler(|config| config.max_buffered = 1000 * KIB * 4 / 3);
     let greedy = scheduler.caller(Some("greedy"));
     let calls = [(); 3].map(|()| greedy.call(None));
     let modest = call_of_new_caller(&scheduler);
