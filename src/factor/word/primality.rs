@@ -92,7 +92,7 @@ impl Algorithm for LucasTest {
         let mut passed = 0;
         for bit in (0..exponents.bits).rev() {
             let half = ring.select(&changes, bit, odd, even);
-            (even, odd) = (ring.sub(ring.square(half), two), ring.sub(ring.mul(even, odd), p));
+            (even, odd) = (ring.square_sub(half, two), ring.mul_sub(even, odd, p));
             if bit < exponents.tail_bits {
                 let v = ring.select(&exponents.words, bit, odd, even);
                 let (at_odd_part, in_tail) = exponents.progress(ring, bit);
