@@ -55,10 +55,17 @@ async fn a_settled_outcome_outlives_the_budget_unless_a_detail_needs_more() {
 
 #[tokio::test]
 async fn retries_add_up() {
+    retry_until_solved(with_budget(10, Query::exact(prime(56, 1) * prime(300, 1)))).await;
+}
+
+#[tokio::test]
+async fn retries_add_up_when_each_could_end_before_the_work_is_shared() {
+    retry_until_solved(with_budget(1, Query::exact(semiprime(160, 1)))).await;
+}
+
+async fn retry_until_solved(query: Query) {
     let server = Server::start(&[]).await;
     let client = server.client().await;
-    let small = prime(56, 1);
-    let query = with_budget(10, Query::exact(&small * prime(300, 1)));
     for retries in 0..5000 {
         match solve(&client, query.clone()).await {
             Ok(verdict) => {

@@ -75,6 +75,10 @@ impl Attempt {
 
     fn work_briefly(&mut self, worker: &Worker) -> Result<(), Error> {
         let (start, left) = (worker.time_used(), self.budget.left());
+        // Unfinished work is lost here, so a retry leaves time for the computation, which keeps it.
+        let is_retry =
+            self.should_work() && self.knowledge.cache.big(self.known.target()).is_some();
+        let splitting = SHORT_ATTEMPT.min(if is_retry { left / 2 } else { left });
         let is_past = |time| worker.time_used() - start >= time || worker.is_abandoned();
         let mut step = Step::Learned;
         while step == Step::Learned && self.should_work() {
@@ -85,7 +89,7 @@ impl Attempt {
                 Arc::make_mut(&mut self.known).test_next(&|| is_past(left))
             } else if self.knowledge.computation(self.known.target()).is_none() {
                 let _span = info_span!(target: "mulgame::trace", "ecm").entered();
-                let stop = || is_past(left.min(SHORT_ATTEMPT));
+                let stop = || is_past(splitting);
                 Arc::make_mut(&mut self.known).advance_briefly(self.knowledge.kernel, &stop)
             } else {
                 break;
