@@ -67,7 +67,9 @@ fn bearer(headers: &HeaderMap) -> Option<&str> {
 /// One token a line, and at least one. Blank lines and lines that start with `#` hold none.
 pub fn read_tokens(path: &Path) -> Result<Vec<Line>> {
     let (mut lines, mut names) = (Vec::new(), HashMap::new());
-    for (number, text) in (1..).zip(read_text("--token-file", path)?.lines().map(str::trim)) {
+    // A lone CR ends a line too, or the token after it would be taken for a name, and be logged.
+    let text = read_text("--token-file", path)?;
+    for (number, text) in (1..).zip(text.lines().flat_map(|line| line.split('\r')).map(str::trim)) {
         if text.is_empty() || text.starts_with('#') {
             continue;
         }
@@ -123,6 +125,14 @@ mod tests {
         assert_eq!(caller("new").unwrap().name(), Some("shop"));
         assert_eq!(caller("plain").unwrap().name(), None);
         assert!(caller("shop").is_none() && caller("old shop").is_none());
+    }
+
+    #[test]
+    fn any_line_end_separates_tokens() {
+        for end in ["\n", "\r\n", "\r"] {
+            let tokens = load(&["# Ours", "first", "second", "third ads"].join(end)).unwrap();
+            assert_eq!((tokens.0.len(), tokens.names()), (3, vec!["ads".to_owned()]));
+        }
     }
 
     #[test]
