@@ -2,6 +2,7 @@
 
 mod client;
 mod handler;
+mod open_queries;
 mod solver;
 mod stream;
 

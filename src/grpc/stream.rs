@@ -18,6 +18,7 @@ use tokio_util::task::AbortOnDropHandle;
 use tonic::Status;
 use tracing::Instrument;
 
+use super::open_queries::{OpenQueries, Reply, Ticket};
 use super::wire::proto::{self, SolveStreamRequest, SolveStreamResponse};
 use super::wire::{Encoded, RequestLimits, Responder, text_bytes};
 use crate::engine::{Answer, Call, Engine, Error, Held, Miss, Query, Start};
@@ -53,57 +54,6 @@ pub struct Responses<R> {
     slow: FuturesUnordered<BoxFuture<'static, (Ticket, Reply)>>,
     /// The weight of the slow queries that have begun, and whose responses wait in order.
     slow_weight: usize,
-}
-
-enum Reply {
-    Quick(Result<Answer, Error>),
-    Slow(Box<Result<Encoded, Error>>),
-}
-
-/// Identifies an open query.
-struct Ticket {
-    id: String,
-    weight: usize,
-    /// Its number among those that go in order, unless it has `any_order`.
-    number: Option<u64>,
-}
-
-#[derive(Default)]
-struct OpenQueries {
-    in_order: VecDeque<Option<(Ticket, Reply)>>,
-    first_number: u64,
-    /// Only those with a reply.
-    any_order: VecDeque<(Ticket, Reply)>,
-    weight: usize,
-}
-
-impl OpenQueries {
-    fn add(&mut self, id: String, weight: usize, any_order: bool) -> Ticket {
-        self.weight += weight;
-        let number = (!any_order).then(|| {
-            self.in_order.push_back(None);
-            self.first_number + self.in_order.len() as u64 - 1
-        });
-        Ticket { id, weight, number }
-    }
-
-    fn reply(&mut self, ticket: Ticket, reply: Reply) {
-        match ticket.number {
-            Some(it) => self.in_order[(it - self.first_number) as usize] = Some((ticket, reply)),
-            None => self.any_order.push_back((ticket, reply)),
-        }
-    }
-
-    #[inline]
-    fn take_ready(&mut self) -> Option<(Ticket, Reply)> {
-        let ready = self.any_order.pop_front().or_else(|| {
-            let ready = self.in_order.pop_front_if(|first| first.is_some())?;
-            self.first_number += 1;
-            ready
-        })?;
-        self.weight -= ready.0.weight;
-        Some(ready)
-    }
 }
 
 impl<R: Stream<Item = Result<SolveStreamRequest, Status>> + Unpin> Stream for Responses<R> {
@@ -194,7 +144,7 @@ impl<R: Stream<Item = Result<SolveStreamRequest, Status>> + Unpin> Responses<R> 
                 Some(Err(error)) => Start::Answered(Err(error.clone())),
                 None => Start::Slow,
             };
-            let (id, is_next) = (mem::take(id), *any_order || self.open.in_order.is_empty());
+            let (id, is_next) = (mem::take(id), *any_order || !self.open.has_any_in_order());
             if is_next
                 && misses.is_empty()
                 && let Start::Answered(result) = start
