@@ -192,7 +192,7 @@ async fn unread_streams_of_large_responses_stay_within_the_bound() {
 #[tokio::test]
 async fn unread_streams_of_tiny_frames_stay_within_the_bound() {
     let empty_messages = Greed::new("SolveStream", framed(&()).repeat(50_000), false);
-    stays_within(8, 1, Greed { frame_bytes: 5, ..empty_messages }).await;
+    stays_within(4, 1, Greed { frame_bytes: 5, ..empty_messages }).await;
 }
 
 #[tokio::test]
