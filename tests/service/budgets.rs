@@ -183,6 +183,8 @@ async fn fifty_callers_share_one_computation_which_none_of_them_owns() {
     let others: Vec<_> = (0..49).map(|_| call(&client, hard(1, FOREVER))).collect();
     server.wait_for_metric("grpc_server_msg_received_total", &[], 50).await;
 
+    // By the time that this has come and gone, the others have joined.
+    assert_eq!(reason(&solve(&client, hard(1, 200)).await.unwrap_err()), "BUDGET_EXHAUSTED");
     drop(first);
     assert_eq!(reason(&solve(&client, hard(1, 50)).await.unwrap_err()), "BUDGET_EXHAUSTED");
     wait_for_hard_jobs(&server, 1).await;

@@ -151,9 +151,10 @@ async fn fruitless_effort_carries_over(site: impl Site) {
         stop(server, Signal::TERM).await;
         site.effort(&target)
     };
-    let first = effort_after(1500).await;
-    // A server that started afresh would not get this far on a fifth of the budget.
-    eventually("the effort grows", async || (effort_after(300).await > first).then_some(())).await;
+    let first = effort_after(3000).await;
+    // A server that started afresh would not get this far on a third of the budget. Much less might
+    // all go on the structured methods, which do start afresh.
+    eventually("the effort grows", async || (effort_after(1000).await > first).then_some(())).await;
 }
 
 async fn cheap_queries_leave_it_alone(site: impl Site) {
