@@ -1,5 +1,7 @@
 //! Whatever one connection sends, another is served while that work is still under way.
 
+use std::time::Duration;
+
 use dashu_int::UBig;
 use futures_util::future::join_all;
 use mulgame::proto::query::Multipliers;
@@ -72,6 +74,19 @@ async fn a_caller_who_fills_the_queue_is_the_only_one_refused() {
     let other = server.client().await;
     is_served(&other).await;
     assert_eq!(reason(&solve(&other, hard(1, 50)).await.unwrap_err()), "BUDGET_EXHAUSTED");
+}
+
+#[tokio::test]
+async fn a_target_that_waits_for_a_greedy_callers_memory_runs_once_another_asks_for_it() {
+    let server = two_workers(&["--max-working-memory", "32MiB"]).await;
+    let (greedy, mut calls) = (server.client().await, Vec::new());
+    for seed in 1..=12 {
+        calls.push(call(&greedy, hard(seed.into(), FOREVER)));
+        server.wait_for_metric("mulgame_caller_queued_jobs", &[], seed).await;
+    }
+    let other = server.client().await;
+    let answer = tokio::time::timeout(Duration::from_secs(30), solve(&other, hard(12, 50))).await;
+    assert_eq!(reason(&answer.expect("it waits for ever").unwrap_err()), "BUDGET_EXHAUSTED");
 }
 
 #[tokio::test]

@@ -112,10 +112,9 @@ impl Driver {
             self.enter(Phase::Waiting);
             *lease = self.lease().await;
             loop {
-                let call = self.payer().await;
-                let bytes = Splitter::peak_bytes(&self.computation.known(), call.workers());
                 *memory = None;
-                *memory = Some(call.reserve(bytes).await);
+                let (reservation, bytes) = self.memory().await;
+                *memory = Some(reservation);
                 let threads = threads.get_or_insert_with(|| self.resume_work());
                 self.keep_threads_within(bytes, threads, slot).await?;
                 threads.stop().await;
@@ -139,6 +138,21 @@ impl Driver {
             tokio::select! {
                 slot = call.wait_for_queue_slot() => return slot,
                 _ = followers.changed() => {}
+            }
+        }
+    }
+
+    /// A follower who joins meanwhile may have room in its share, and a hint may lessen the need.
+    async fn memory(&self) -> (Reservation, usize) {
+        let mut followers = self.computation.followers.subscribe();
+        let mut found = self.computation.found.subscribe();
+        loop {
+            let call = self.payer().await;
+            let bytes = Splitter::peak_bytes(&self.computation.known(), call.workers());
+            tokio::select! {
+                reservation = call.reserve(bytes) => return (reservation, bytes),
+                _ = followers.changed() => {}
+                _ = found.changed() => {}
             }
         }
     }
