@@ -6,7 +6,7 @@ use futures_util::Stream;
 use tonic::Status;
 
 use super::stream::Responses;
-use super::wire::{self, Encoded, RequestLimits, Responder, proto};
+use super::wire::{self, Encoded, FactorTargets, RequestLimits, Responder, proto};
 use crate::engine::{Call, Engine, Error};
 
 pub struct Handler {
@@ -45,7 +45,7 @@ impl Handler {
     }
 
     /// Gives an encoded `FactorResponse`.
-    pub async fn factor(&self, request: proto::FactorRequest) -> Result<Vec<u8>, Error> {
+    pub async fn factor(&self, request: FactorTargets) -> Result<Vec<u8>, Error> {
         let Self { engine, limits, call } = self;
         let response = async {
             let (targets, layout, budget) = limits.factor(call, request).await?;

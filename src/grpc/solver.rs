@@ -114,7 +114,7 @@ impl Solver {
         &self,
         request: proto::FactorRequest,
     ) -> Result<proto::FactorResponse, proto::Error> {
-        decode(&self.local().factor(request).await?)
+        decode(&self.local().factor(request.into()).await?)
     }
 
     /// The RPCs, for a call of any caller.

@@ -172,6 +172,7 @@ pub struct Held {
 }
 
 impl Held {
+    #[inline]
     pub fn resize(&mut self, bytes: usize) {
         let before = std::mem::replace(&mut self.bytes, bytes);
         if bytes > before {

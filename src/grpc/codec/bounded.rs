@@ -8,8 +8,8 @@ use prost::encoding::{
 };
 use prost::{DecodeError, Message};
 
-use crate::grpc::wire::RequestLimits;
 use crate::grpc::wire::proto::{self, batch_solve_request, query, survey_request};
+use crate::grpc::wire::{FactorTargets, RequestLimits, plain_word};
 
 type Merged = Result<(), DecodeError>;
 
@@ -27,7 +27,17 @@ pub trait Request: Message + Default + 'static {
     fn read(&mut self, field: Field<'_, '_>) -> Merged {
         field.merge_into(self)
     }
+}
 
+/// What the bytes of a request become.
+pub trait Decoded: Sized + Send + 'static {
+    fn decode_within(input: &[u8], limits: &RequestLimits) -> Result<Self, DecodeError>;
+
+    /// Roughly the memory of its strings and lists.
+    fn bytes(&self) -> usize;
+}
+
+impl<M: Request> Decoded for M {
     #[inline]
     fn decode_within(mut input: &[u8], limits: &RequestLimits) -> Result<Self, DecodeError> {
         let mut message = Self::default();
@@ -35,6 +45,10 @@ pub trait Request: Message + Default + 'static {
             message.read(Field::next(&mut input, limits)?)?;
         }
         Ok(message)
+    }
+
+    fn bytes(&self) -> usize {
+        self.encoded_len()
     }
 }
 
@@ -52,6 +66,16 @@ impl<'a, 'b> Field<'a, 'b> {
 
     fn skip(self) -> Merged {
         self.merge_into(&mut ())
+    }
+
+    /// Takes the value only if it is a string for which `parse` has a result.
+    #[inline]
+    fn take_parsed<T>(&mut self, parse: impl FnOnce(&str) -> Option<T>) -> Option<T> {
+        check_wire_type(WireType::LengthDelimited, self.wire_type).ok()?;
+        let mut input = *self.input;
+        let length = decode_varint(&mut input).ok()?.try_into().ok()?;
+        let (text, after) = input.split_at_checked(length)?;
+        parse(str::from_utf8(text).ok()?).inspect(|_| *self.input = after)
     }
 
     /// The value is itself a message.
@@ -151,13 +175,26 @@ impl Request for proto::SurveyRequest {
     }
 }
 
-impl Request for proto::FactorRequest {
-    fn read(&mut self, field: Field<'_, '_>) -> Merged {
-        match field.number {
-            1 if self.targets.len() > field.limits.batch_targets => field.skip(),
-            _ => field.merge_into(self),
+impl Request for proto::GetStatsRequest {}
+
+impl Decoded for FactorTargets {
+    fn decode_within(mut input: &[u8], limits: &RequestLimits) -> Result<Self, DecodeError> {
+        let Self { mut words, mut rest } = Self::default();
+        while !input.is_empty() {
+            let mut field = Field::next(&mut input, limits)?;
+            match field.number {
+                1 if words.len() > limits.batch_targets => field.skip()?,
+                1 => match field.take_parsed(plain_word) {
+                    Some(word) => words.push(word),
+                    None => field.merge_into(&mut rest).map(|()| words.push(0))?,
+                },
+                _ => field.merge_into(&mut rest)?,
+            }
         }
+        Ok(Self { words, rest })
+    }
+
+    fn bytes(&self) -> usize {
+        size_of_val(&self.words[..]) + self.rest.encoded_len()
     }
 }
-
-impl Request for proto::GetStatsRequest {}

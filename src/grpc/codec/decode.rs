@@ -9,7 +9,7 @@ use bytes::Bytes;
 use flate2::write::MultiGzDecoder;
 use tonic::Status;
 
-use super::bounded::Request;
+use super::bounded::Decoded;
 use super::framing::RawMessage;
 use crate::engine::{Call, Held};
 use crate::grpc::refusals;
@@ -34,12 +34,12 @@ pub struct Limits {
 
 impl Limits {
     #[inline]
-    pub(super) fn decode_plain<M: Request>(&self, bytes: &[u8]) -> Result<M, Status> {
+    pub(super) fn decode_plain<M: Decoded>(&self, bytes: &[u8]) -> Result<M, Status> {
         M::decode_within(bytes, &self.request).map_err(refusals::malformed)
     }
 }
 
-pub async fn decode<M: Request>(call: &Call, raw: RawMessage, limits: Limits) -> Result<M, Status> {
+pub async fn decode<M: Decoded>(call: &Call, raw: RawMessage, limits: Limits) -> Result<M, Status> {
     if !raw.is_compressed && raw.bytes.len() <= INLINE_BYTES {
         return limits.decode_plain(&raw.bytes);
     }
@@ -58,7 +58,7 @@ pub(super) struct Decoder<M, I> {
     held: Held,
 }
 
-impl<M: Request, I: Iterator<Item = RawMessage> + Send + 'static> Decoder<M, I> {
+impl<M: Decoded, I: Iterator<Item = RawMessage> + Send + 'static> Decoder<M, I> {
     pub fn new(call: &Call, input_bytes: usize, messages: I, limits: Limits) -> Box<Self> {
         let (held, decoded) = (call.hold(input_bytes), VecDeque::new());
         Box::new(Self { messages, input_bytes, inflating: None, decoded, limits, held })
@@ -96,7 +96,7 @@ impl<M: Request, I: Iterator<Item = RawMessage> + Send + 'static> Decoder<M, I> 
                 },
             };
             if let Some(decoded) = decoded {
-                let bytes = decoded.as_ref().map_or(INLINE_BYTES, M::encoded_len);
+                let bytes = decoded.as_ref().map_or(INLINE_BYTES, M::bytes);
                 decoded_bytes += size_of::<M>() + bytes;
                 self.decoded.push_back(decoded);
             }

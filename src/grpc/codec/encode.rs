@@ -3,7 +3,6 @@
 use std::future::poll_fn;
 use std::task::{Context, Poll};
 
-use bytes::BufMut;
 use futures_util::stream::{self, BoxStream};
 use futures_util::{Stream, StreamExt};
 use prost::Message;
@@ -64,16 +63,11 @@ impl Frame {
 
     #[inline]
     fn push(&mut self, response: &impl Response) {
-        response.encode_raw(self.begin_message(response.encoded_len()));
-    }
-
-    #[inline]
-    fn begin_message(&mut self, length: usize) -> &mut Vec<u8> {
+        let length = response.encoded_len();
         self.messages += 1;
         self.bytes.reserve(PREFIX_BYTES + length);
-        self.bytes.put_u8(0);
-        self.bytes.put_u32(length as u32);
-        &mut self.bytes
+        self.bytes.extend_from_slice(&prefix(length));
+        response.encode_raw(&mut self.bytes);
     }
 
     /// `push` owns something of about `bytes`, and drops it.
@@ -99,6 +93,13 @@ impl AsRef<[u8]> for Frame {
     }
 }
 
+#[inline]
+fn prefix(length: usize) -> [u8; PREFIX_BYTES] {
+    let mut prefix = [0; PREFIX_BYTES];
+    prefix[1..].copy_from_slice(&(length as u32).to_be_bytes());
+    prefix
+}
+
 pub async fn encode(call: &Call, response: impl Response) -> Result<Frame, Status> {
     let (mut frame, bytes) = (Frame::default(), response.list_bytes());
     if bytes > INLINE_BYTES {
@@ -109,9 +110,15 @@ pub async fn encode(call: &Call, response: impl Response) -> Result<Frame, Statu
 }
 
 /// For a response that is already encoded.
-pub async fn add_prefix(call: &Call, message: Vec<u8>) -> Result<Frame, Status> {
+pub async fn add_prefix(call: &Call, mut message: Vec<u8>) -> Result<Frame, Status> {
     let (mut frame, bytes) = (Frame::default(), message.len());
-    let copy = move |frame: &mut Frame| frame.begin_message(bytes).extend_from_slice(&message);
+    // In place, since new pages cost several times as much as moving the bytes.
+    let copy = move |frame: &mut Frame| {
+        message.reserve_exact(PREFIX_BYTES);
+        message.splice(..0, prefix(bytes));
+        message.shrink_to_fit();
+        (frame.bytes, frame.messages) = (message, 1);
+    };
     if bytes > INLINE_COPY_BYTES {
         return frame.on_workers(call, bytes, copy).await;
     }

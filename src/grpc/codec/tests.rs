@@ -4,8 +4,9 @@ use fastrand::Rng;
 use prost::Message;
 
 use super::Request;
-use crate::grpc::wire::RequestLimits;
+use super::bounded::Decoded;
 use crate::grpc::wire::proto::{self, query};
+use crate::grpc::wire::{FactorTargets, RequestLimits};
 
 const LIMITS: RequestLimits =
     RequestLimits { batch_targets: 3, set_values: 3, known_factors: 3, id_bytes: 3 };
@@ -60,7 +61,6 @@ fn a_request_is_what_prost_decodes_but_for_the_tails_of_long_lists() {
     agrees_with_prost(|set: &mut proto::MultiplierSet| set.values.truncate(4));
     agrees_with_prost(|it: &mut proto::SolveRequest| it.query.iter_mut().for_each(cut_query));
     agrees_with_prost(|it: &mut proto::SolveStreamRequest| it.query.iter_mut().for_each(cut_query));
-    agrees_with_prost(|factor: &mut proto::FactorRequest| factor.targets.truncate(4));
     agrees_with_prost(|survey: &mut proto::SurveyRequest| {
         if let Some(proto::survey_request::Multipliers::Set(set)) = &mut survey.multipliers {
             set.values.truncate(4);
@@ -71,6 +71,32 @@ fn a_request_is_what_prost_decodes_but_for_the_tails_of_long_lists() {
             set.values.truncate(4);
         }
     });
+}
+
+#[test]
+fn the_targets_to_factor_are_those_that_prost_decodes() {
+    const TEXTS: [&str; 8] =
+        ["12", "007", "18446744073709551615", "18446744073709551616", "0", "+1", " 6", ""];
+    let (mut rng, mut decoded) = (Rng::with_seed(2), 0);
+    for _ in 0..30_000 {
+        let targets = (0..rng.usize(..6)).map(|_| TEXTS[rng.usize(..TEXTS.len())].into()).collect();
+        let mut bytes = proto::FactorRequest { targets, budget_ms: rng.u32(..2) }.encode_to_vec();
+        bytes.extend(random_fields(&mut rng, 1));
+        if rng.u8(..4) == 0 {
+            bytes.truncate(rng.usize(..=bytes.len()));
+        }
+        let bounded = FactorTargets::decode_within(&bytes, &LIMITS);
+        match proto::FactorRequest::decode(&bytes[..]) {
+            Ok(mut expected) => {
+                expected.targets.truncate(4);
+                assert_eq!(bounded, Ok(expected.into()), "{bytes:?}");
+                decoded += 1;
+            }
+            // What is past the limit is skipped unchecked, and the call is refused for its size.
+            Err(_) => assert!(bounded.ok().is_none_or(|it| it.words.len() == 4), "{bytes:?}"),
+        }
+    }
+    assert!(decoded > 3000);
 }
 
 #[test]

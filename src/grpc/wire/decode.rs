@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::number::{Quoted, parse_number};
 use super::proto::{self, batch_solve_request, query, survey_request};
+use super::targets::FactorTargets;
 use crate::engine::{
     Batch, Call, Details, Error, Failure, Game, Held, Multipliers, Number, Puzzle, Query, Reason,
     Rules, Survey, Targets,
@@ -122,25 +123,31 @@ impl RequestLimits {
         Ok((Survey { rules, min, max }, budget(request.budget_ms)))
     }
 
-    /// Parses the targets on a worker. A bad one fails alone.
+    /// Parses, on a worker, the targets that are still text. A bad one fails alone.
     pub async fn factor(
         &self,
         call: &Call,
-        request: proto::FactorRequest,
+        FactorTargets { words, rest }: FactorTargets,
     ) -> Result<(Targets, FactorLayout, Option<Duration>), Error> {
         // A target's text and then its error, or its place in the lists and then its factors.
         const BYTES_PER_TARGET: usize = 200;
-        let count = request.targets.len();
+        let count = words.len();
         self.check_targets(count)?;
-        let digits = request.targets.iter().map(String::len).sum::<usize>();
+        let digits = rest.targets.iter().map(String::len).sum::<usize>();
         let held = call.hold(count * BYTES_PER_TARGET + 4 * digits);
         let layout =
             FactorLayout { positions: Vec::with_capacity(count), failures: Vec::new(), held };
-        let parse = |(targets, layout): &mut (Targets, FactorLayout), text: String| {
+        let targets = Targets { words: Vec::with_capacity(count), big: Vec::new() };
+        let mut texts = rest.targets.into_iter();
+        let parse = move |(targets, layout): &mut (Targets, FactorLayout), word: u64| {
             let index = layout.positions.len();
-            let number =
-                parse_number(&text, format_args!("targets[{index}]"), Reason::InvalidTarget);
-            layout.positions.push(match number.map(|it| u64::try_from(&it).map_err(|_| it)) {
+            let field = format_args!("targets[{index}]");
+            let number = match word {
+                0 => parse_number(&texts.next().unwrap_or_default(), field, Reason::InvalidTarget)
+                    .map(|it| u64::try_from(&it).map_err(|_| it)),
+                word => Ok(Ok(word)),
+            };
+            layout.positions.push(match number {
                 Ok(Ok(word)) => {
                     targets.words.push(word);
                     Position::Word
@@ -155,9 +162,8 @@ impl RequestLimits {
                 }
             });
         };
-        let parsed = call.fold(request.targets.into_iter(), (Targets::default(), layout), parse);
-        let (targets, layout) = parsed.await?;
-        Ok((targets, layout, budget(request.budget_ms)))
+        let (targets, layout) = call.fold(words.into_iter(), (targets, layout), parse).await?;
+        Ok((targets, layout, budget(rest.budget_ms)))
     }
 
     fn check_targets(&self, count: usize) -> Result<(), Error> {

@@ -5,14 +5,16 @@ mod encode;
 mod lists;
 mod number;
 mod status;
+mod targets;
 #[cfg(test)]
 mod tests;
 
 pub use decode::{RequestLimits, text_bytes};
 pub use encode::{Encoded, Responder};
 pub use lists::{batch_response, factor_response, word_entries};
-pub use number::{Quoted, parse_number};
+pub use number::{Quoted, parse_number, plain_word};
 pub use status::{refusal, status};
+pub use targets::FactorTargets;
 
 /// Generated from `solver.proto`.
 #[allow(clippy::large_enum_variant)]

@@ -19,10 +19,16 @@ pub fn parse_number(
     field: impl fmt::Display,
     invalid: Reason,
 ) -> Result<Number, Error> {
-    match text.parse::<u64>() {
-        Ok(word) if word > 0 && !text.starts_with('+') => Ok(word.into()),
-        _ => parse_unusual(text, &field, invalid),
+    match plain_word(text) {
+        Some(word) => Ok(word.into()),
+        None => parse_unusual(text, &field, invalid),
     }
+}
+
+/// The value of digits alone, if it is from 1 to 2^64 - 1.
+#[inline]
+pub fn plain_word(text: &str) -> Option<u64> {
+    text.parse().ok().filter(|&word| word > 0 && !text.starts_with('+'))
 }
 
 fn parse_unusual(text: &str, field: &dyn fmt::Display, invalid: Reason) -> Result<Number, Error> {
