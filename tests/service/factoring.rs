@@ -54,6 +54,17 @@ async fn factor_gives_what_solve_does_and_a_bad_target_fails_alone() {
 }
 
 #[tokio::test]
+async fn a_full_list_of_mostly_bad_targets_is_answered_and_counted() {
+    let server = Server::start(&[]).await;
+    let targets = ["0", "x", "", "49"].into_iter().cycle().take(65_536);
+    let response = factor(&server.client().await, 300_000, targets).await.unwrap();
+    assert!(response.errors.keys().copied().eq((0..65_536).filter(|index| index % 4 != 3)));
+    let answered = response.factorizations.iter().skip(3).step_by(4);
+    assert!(answered.map(product).eq(vec![UBig::from(49u8); 16_384]));
+    assert_eq!(server.stats().await.errors, 49_152);
+}
+
+#[tokio::test]
 async fn hard_targets_leave_the_budget_for_easy_ones_and_come_back_unfactored() {
     let server = Server::start(&["--workers", "1", "--max-queued", "1"]).await;
     let hard = (1..=3).map(|seed| unfactorable(seed) * 2u8);

@@ -38,16 +38,37 @@ pub async fn batch_response(
     call: &Call,
     mut answer: BatchAnswer,
 ) -> Result<Vec<u8>, Error> {
-    let unspecified = proto::Outcome::Unspecified as i32;
-    let bytes = proto::BatchSolveResponse {
-        outcomes: answer.outcomes.iter().map(|it| it.map_or(unspecified, outcome)).collect(),
-        best_moves: answer.best_moves.take().unwrap_or_default(),
-        errors: Default::default(),
-    }
-    .encode_to_vec();
-    let room = room_for_errors(engine, &bytes, &answer.failures)?;
-    engine.counters().tally().batch(&answer);
-    append_errors(call, bytes, BATCH_ERRORS, answer.failures, room).await
+    // An outcome and a best move.
+    const BYTES_PER_TARGET: usize = 9;
+    let (max_bytes, mut tally) = (engine.config().max_response_bytes, engine.counters().tally());
+    let targets = answer.outcomes.len();
+    let held = call.hold(targets * BYTES_PER_TARGET + size_of_val(&answer.failures[..]));
+    let encode = move || {
+        let unspecified = proto::Outcome::Unspecified as i32;
+        let bytes = proto::BatchSolveResponse {
+            outcomes: answer.outcomes.iter().map(|it| it.map_or(unspecified, outcome)).collect(),
+            best_moves: answer.best_moves.take().unwrap_or_default(),
+            errors: Default::default(),
+        }
+        .encode_to_vec();
+        let room = room_for_errors(max_bytes, &bytes, &answer.failures)?;
+        tally.batch(&answer);
+        Ok((bytes, answer.failures, room))
+    };
+    let (bytes, failures, room) = run_by_length(call, targets, encode).await?;
+    drop(held);
+    append_errors(call, bytes, BATCH_ERRORS, failures, room).await
+}
+
+/// Runs `work` on a worker if its list is long. A connection's calls may all finish together, and
+/// then everyone on that network thread waits for the sum.
+async fn run_by_length<T: Send + 'static>(
+    call: &Call,
+    entries: usize,
+    work: impl FnOnce() -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
+    const MAX_INLINE_ENTRIES: usize = 16 << 10;
+    if entries <= MAX_INLINE_ENTRIES { work() } else { call.run(work).await? }
 }
 
 pub async fn factor_response(
@@ -87,8 +108,13 @@ pub async fn factor_response(
     let (bytes, more) =
         call.fold(positions.into_iter().enumerate(), Default::default(), write).await?;
     failures.extend(more);
-    let room = room_for_errors(engine, &bytes, &failures)?;
-    engine.counters().tally().errors(failures.iter().map(|(_, failure)| failure.reason()));
+    let (mut tally, errors) = (engine.counters().tally(), failures.len());
+    let count = move || {
+        let room = room_for_errors(max_bytes, &bytes, &failures)?;
+        tally.errors(failures.iter().map(|(_, failure)| failure.reason()));
+        Ok((bytes, failures, room))
+    };
+    let (bytes, failures, room) = run_by_length(call, errors, count).await?;
     append_errors(call, bytes, FACTOR_ERRORS, failures, room).await
 }
 
@@ -155,7 +181,7 @@ struct Room {
 }
 
 fn room_for_errors(
-    engine: &Engine,
+    max_bytes: usize,
     bytes: &[u8],
     failures: &[(usize, Failure)],
 ) -> Result<Room, Error> {
@@ -164,7 +190,6 @@ fn room_for_errors(
     let bare = |(index, failure): &(usize, Failure)| {
         FRAMING + length_delimiter_len(*index) + failure.reason().name().len()
     };
-    let max_bytes = engine.config().max_response_bytes;
     let for_codes_and_reasons = failures.iter().map(bare).sum();
     let left = max_bytes.checked_sub(bytes.len() + for_codes_and_reasons);
     let for_messages = left.ok_or_else(|| Error::response_too_large(max_bytes))?;
