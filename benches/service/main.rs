@@ -24,6 +24,10 @@ mod unread;
 
 use clap::{Parser, ValueEnum};
 
+// The echo allocates as mulgame does.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[derive(Parser)]
 struct Args {
     /// What to measure [default: everything]

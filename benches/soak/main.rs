@@ -27,7 +27,8 @@ use served::flood::Flood;
 use served::process::Process;
 use visit::Tally;
 
-const DEFAULT_QUERIES: u64 = 20_000_000;
+/// A minute or more, for every flood to run twice: memory that is not given back shows only then.
+const DEFAULT_QUERIES: u64 = 60_000_000;
 const CLIENTS: u64 = 8;
 const CACHE_SIZE: ByteSize = ByteSize::mib(256);
 const MAX_BUFFERED: ByteSize = ByteSize::mib(256);

@@ -1,7 +1,5 @@
 //! The command line.
 
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod allocator;
 mod backend;
 mod client;
 mod expression;
@@ -68,8 +66,6 @@ Examples:
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    allocator::fit_to_limit();
     let command = match Command::try_parse_from(arguments()) {
         Ok(command) => command,
         Err(error) => return usage(&error),

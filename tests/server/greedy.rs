@@ -164,21 +164,6 @@ async fn unfinished_requests_stay_within_the_bound_and_are_told_why_they_end() {
     assert_eq!((status.code(), reason(&status)), (Code::ResourceExhausted, "TOO_MUCH_BUFFERED"));
 }
 
-/// What it saves shows only with the default limit, after gigabytes of responses.
-#[cfg(target_env = "gnu")]
-#[tokio::test]
-async fn glibc_is_told_to_give_large_blocks_back_unless_the_operator_has_chosen() {
-    for (chosen, expected) in [(None, "1048576"), (Some("65536"), "65536")] {
-        let mut serve = crate::common::mulgame();
-        serve.arg("serve").env_remove("MALLOC_MMAP_THRESHOLD_");
-        let server =
-            Server::spawn(serve.envs(chosen.map(|it| ("MALLOC_MMAP_THRESHOLD_", it)))).await;
-        let variables = fs::read(format!("/proc/{}/environ", server.pid())).unwrap();
-        let expected = format!("MALLOC_MMAP_THRESHOLD_={expected}");
-        assert!(variables.split(|&byte| byte == 0).any(|it| it == expected.as_bytes()));
-    }
-}
-
 #[tokio::test]
 async fn unread_batches_stay_within_the_bound() {
     stays_within(32, 8, Greed::new("BatchSolve", batch_of_zeros(), true)).await;

@@ -18,8 +18,6 @@ use crate::grpc::Solver;
 use crate::server::{Access, Door, Listener, Server};
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    super::allocator::release_large_blocks();
     let _traces = logging::start_with_traces(args.log_format);
     let config = args.config()?;
     let (kernel, workers) = (config.kernel, config.workers);
