@@ -1,7 +1,6 @@
 //! The `mulgame` command.
 
 // glibc keeps freed memory in an arena for each thread, which takes a server past its memory bound.
-// Its arenas also reserve 64 MiB each, so that a few threads use up a `ulimit -v`.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -1,5 +1,7 @@
 //! The command line.
 
+#[cfg(target_os = "linux")]
+mod address_space;
 mod backend;
 mod client;
 mod expression;
@@ -66,6 +68,8 @@ Examples:
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
+    #[cfg(target_os = "linux")]
+    address_space::fit_to_limit();
     let command = match Command::try_parse_from(arguments()) {
         Ok(command) => command,
         Err(error) => return usage(&error),

@@ -65,10 +65,15 @@ fn an_output_whose_name_promises_another_format_gets_text_and_a_warning() {
 #[test]
 fn a_long_file_fits_in_a_small_address_space() {
     let file: String = (1..=100_000u64).map(|row| format!("{}\n", row << 40 | 1)).collect();
-    let mut limited = std::process::Command::new("sh");
-    limited.args(["-c", "ulimit -v 262144 && exec \"$@\"", "sh", env!("CARGO_BIN_EXE_mulgame")]);
-    let done = finish(limited.args(["solve", "--game", "exact", "--workers", "8"]), file);
-    assert_eq!((done.code, done.stdout.lines().count(), &*done.stderr), (Some(0), 100_000, ""));
+    // The last limit has room for a reservation of 1 GiB, but not for the threads beside it.
+    for (mib, workers) in [(256, "8"), (512, "16"), (1150, "32")] {
+        let script = format!("ulimit -v {} && exec \"$@\"", mib << 10);
+        let mut limited = std::process::Command::new("sh");
+        limited.args(["-c", &script, "sh", env!("CARGO_BIN_EXE_mulgame")]);
+        let done = finish(limited.args(["solve", "--game", "exact", "--workers", workers]), &*file);
+        let seen = (done.code, done.stdout.lines().count(), &*done.stderr);
+        assert_eq!(seen, (Some(0), 100_000, ""), "{mib} MiB");
+    }
 }
 
 #[cfg(unix)]
