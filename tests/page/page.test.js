@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { checkPrimeSync } from "node:crypto";
 import { after, test } from "node:test";
 
 import axe from "axe-core";
@@ -15,8 +16,14 @@ import { TOKEN, startServer } from "./server.js";
 const [server, browser] = await Promise.all([startServer(), startBrowser()]);
 after(() => Promise.all([server.stop(), browser.close()]));
 
-/** Two Mersenne primes and their product, which no budget is enough to split. */
-const HARD_TARGET = (2n ** 521n - 1n) * (2n ** 607n - 1n);
+/** @param {bigint} odd */
+function primeFrom(odd) {
+  while (!checkPrimeSync(odd)) odd += 2n;
+  return odd;
+}
+
+/** No budget is enough to split it. Primes of a special form, such as Mersenne's, would not do. */
+const HARD_TARGET = primeFrom(3n ** 200n) * primeFrom(7n ** 120n);
 
 /**
  * The test fails if the page throws, breaks its security policy, or asks another host.
