@@ -82,8 +82,9 @@ fn a_brief_attempt_declines_long_rounds_huge_tests_and_a_long_sieve() {
 fn an_easy_composite_does_not_wait_for_a_hopeless_one_of_either_size() {
     let [p, q] = primes(7, [30, 400]);
     let easy = &p * q;
+    let larger: Number = primes(9, [300, 310]).iter().product();
     for kernel in Kernel::available() {
-        for hard in [hopeless().target().clone(), mersenne(521) * mersenne(607)] {
+        for hard in [hopeless().target(), &larger] {
             let mut factorization = Factorization::screen(&easy * hard);
             factorization.learn(&easy);
             advance_until(&mut factorization, kernel, |found| has_base(found, &p));
